@@ -1,0 +1,53 @@
+cmake_minimum_required(VERSION 3.25)
+project(planlint VERSION 0.1.0 DESCRIPTION "A static linter for Apache Spark plans" LANGUAGES CXX)
+
+option(PLANLINT_STATIC "Link the linter statically, so that it starts in under a millisecond" ON)
+option(PLANLINT_TESTS "Build the tests" ON)
+option(PLANLINT_WERROR "Treat compiler warnings as errors" OFF)
+set(PLANLINT_ARROW_PREFIX "" CACHE PATH "Where Apache Arrow is installed; empty leaves the data commands out")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${PLANLINT_WERROR}>:-Werror>)
+
+include(cmake/Dependencies.cmake)
+include(cmake/Embed.cmake)
+
+# A library per layer, in the order in which they may include each other.
+set(below planlint_dependencies)
+foreach(layer base plan stats read estimate rules settings gate report cli)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${layer}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  if(sources)
+    add_library(planlint_${layer} STATIC ${sources})
+    target_link_libraries(planlint_${layer} PUBLIC ${below})
+    set(below planlint_${layer})
+  endif()
+endforeach()
+
+file(GLOB rule_pages CONFIGURE_DEPENDS rules/*.md)
+if(rule_pages)
+  planlint_embed(planlint_rules rule_pages.inc ${rule_pages})
+endif()
+
+if(EXISTS ${PROJECT_SOURCE_DIR}/src/cli/main.cpp)
+  add_executable(planlint src/cli/main.cpp)
+  target_link_libraries(planlint PRIVATE planlint_cli $<$<BOOL:${PLANLINT_STATIC}>:-static>)
+endif()
+
+if(PLANLINT_ARROW_PREFIX)
+  add_subdirectory(src/execute)
+endif()
+
+if(PLANLINT_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,24 @@
+# planlint_dependencies: the include path and the third-party libraries of every layer.
+find_package(Threads REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_path(UTFCPP_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
+
+add_library(planlint_dependencies INTERFACE)
+target_include_directories(planlint_dependencies INTERFACE ${PROJECT_SOURCE_DIR}/src)
+target_include_directories(planlint_dependencies SYSTEM INTERFACE ${UTFCPP_INCLUDE_DIR})
+target_link_libraries(planlint_dependencies INTERFACE Threads::Threads nlohmann_json::nlohmann_json CLI11::CLI11)
+
+# Debian ships no static fmt.
+target_link_libraries(planlint_dependencies INTERFACE $<IF:$<BOOL:${PLANLINT_STATIC}>,fmt::fmt-header-only,fmt::fmt>)
+
+foreach(name re2 yaml-cpp pugixml xxhash zstd lz4 snappy z)
+  if(PLANLINT_STATIC)
+    find_library(${name}_STATIC_LIBRARY lib${name}.a REQUIRED)
+    target_link_libraries(planlint_dependencies INTERFACE ${${name}_STATIC_LIBRARY})
+  else()
+    find_library(${name}_LIBRARY ${name} REQUIRED)
+    target_link_libraries(planlint_dependencies INTERFACE ${${name}_LIBRARY})
+  endif()
+endforeach()

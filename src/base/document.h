@@ -1,0 +1,75 @@
+#pragma once
+
+#include <initializer_list>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/json.h"
+
+namespace planlint {
+
+class Document;
+
+/// A value in a file that a person may have typed. Each accessor throws an InputError that gives the file,
+/// the line and what was expected. An absent key and a null are both "not present".
+class Value {
+ public:
+  Value(const Document& document, const Json* json, std::string_view key)
+      : document_(&document), json_(json), key_(key) {}
+
+  explicit operator bool() const;
+  bool is_map() const;
+  bool is_list() const;
+  std::string_view key() const { return key_; }
+
+  Value operator[](std::string_view key) const;
+  std::vector<Value> entries() const;  ///< Of a map, sorted by key.
+  std::vector<Value> items() const;    ///< Of a list. A lone value counts as a list of one.
+
+  /// Fails on any other key, and suggests the nearest of these.
+  void allow_keys(std::initializer_list<std::string_view> keys) const;
+
+  /// Fails on a `version` key that is newer than `supported`.
+  void allow_version(int supported) const;
+
+  std::string text() const;  ///< Any scalar.
+  bool flag() const;
+  double number() const;
+  double count() const;  ///< Not negative: 2e9, "2,000,000".
+  double bytes() const;  ///< Not negative: 1048576, "50 GiB".
+
+  [[noreturn]] void fail(const std::string& cause, const std::string& help = "") const;
+
+  /// Parses the file again, so keep it for messages.
+  int line() const;
+
+ private:
+  [[noreturn]] void expected(std::string_view what) const;
+
+  const Document* document_;
+  const Json* json_;
+  std::string_view key_;
+};
+
+/// A JSON or YAML file.
+class Document {
+ public:
+  explicit Document(const std::string& path);
+  Document(std::string path, std::string text);
+  Document(const Document&) = delete;
+  Document& operator=(const Document&) = delete;
+  ~Document();
+
+  Value root() const { return {*this, root_.get(), "the file"}; }
+
+ private:
+  friend class Value;
+  std::string path_;
+  std::string text_;
+  std::unique_ptr<Json> root_;
+};
+
+}  // namespace planlint

@@ -1,0 +1,108 @@
+#include "base/files.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+#include <utf8.h>
+
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+
+#include "base/error.h"
+#include "base/units.h"
+
+namespace planlint {
+namespace {
+
+constexpr double kMaxTextBytes = 2 * kGiB;
+
+int close_unless_standard(std::FILE* file) { return file == stdin ? 0 : std::fclose(file); }
+
+InputError system_failure(const std::string& path, const std::string& action) {
+  return {path, 0, "cannot " + action + " the file: " + std::strerror(errno)};
+}
+
+bool write_all(const std::string& path, std::string_view content) {
+  std::FILE* file = std::fopen(path.c_str(), "wb");
+  if (file == nullptr) return false;
+  const bool written = std::fwrite(content.data(), 1, content.size(), file) == content.size();
+  return std::fclose(file) == 0 && written;
+}
+
+}  // namespace
+
+InputFile::InputFile(std::string path)
+    : path_(std::move(path)),
+      file_(path_ == "-" ? stdin : std::fopen(path_.c_str(), "rb"), close_unless_standard) {
+  if (!file_) throw system_failure(path_, "open");
+  std::setvbuf(file_.get(), nullptr, _IONBF, 0);
+}
+
+size_t InputFile::read(char* buffer, size_t size) {
+  const size_t count = std::fread(buffer, 1, size, file_.get());
+  if (std::ferror(file_.get()) != 0) throw system_failure(path_, "read");
+  return count;
+}
+
+void InputFile::read_rest(std::string& bytes) {
+  if (std::feof(file_.get()) != 0) return;
+  struct stat status {};
+  fstat(fileno(file_.get()), &status);
+  size_t room = std::max<size_t>(status.st_size, bytes.size()) + 4096;
+  for (; bytes.size() < room; room *= 2) {
+    if (static_cast<double>(room) > kMaxTextBytes) {
+      throw InputError(path_, 0, "the file is larger than the limit of " + format_bytes(kMaxTextBytes));
+    }
+    const size_t used = bytes.size();
+    bytes.resize(room);
+    bytes.resize(used + read(bytes.data() + used, room - used));
+    if (bytes.size() < room) return;
+  }
+}
+
+std::string decode_text(std::string bytes) {
+  if (bytes.starts_with("\xFF\xFE")) {
+    std::u16string units(bytes.size() / 2, 0);
+    std::memcpy(units.data(), bytes.data(), units.size() * 2);
+    try {
+      bytes = utf8::utf16to8(units);
+    } catch (const utf8::exception&) {
+      throw InputError("", 0, "the file is marked as UTF-16 but is not", "save it as UTF-8");
+    }
+  }
+  if (bytes.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);
+  return bytes;
+}
+
+std::string read_text_file(const std::string& path) {
+  std::string bytes;
+  InputFile(path).read_rest(bytes);
+  try {
+    return decode_text(std::move(bytes));
+  } catch (InputError& error) {
+    error.file = path;
+    throw;
+  }
+}
+
+void write_file(const std::string& path, std::string_view content) {
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  const fs::file_status status = fs::status(path, ignored);
+  if (fs::exists(status) && !fs::is_regular_file(status)) {  // A pipe or /dev/null must not be replaced.
+    if (!write_all(path, content)) throw system_failure(path, "write");
+    return;
+  }
+  const fs::path target = fs::exists(status) ? fs::canonical(path) : fs::path(path);
+  fs::create_directories(target.parent_path(), ignored);
+  const std::string draft = target.string() + "." + std::to_string(getpid()) + ".tmp";
+  const bool written = write_all(draft, content);
+  if (written && fs::exists(status)) fs::permissions(draft, status.permissions(), ignored);
+  if (!written || std::rename(draft.c_str(), target.c_str()) != 0) {
+    const InputError failure = system_failure(path, "write");
+    fs::remove(draft, ignored);
+    throw InputError(failure);
+  }
+}
+
+}  // namespace planlint

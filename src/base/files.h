@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdio>
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace planlint {
+
+/// A file, or standard input for "-", read from front to back. Failures are InputErrors.
+class InputFile {
+ public:
+  explicit InputFile(std::string path);
+
+  /// Fills `buffer`; fewer than `size` bytes means that the file has ended.
+  size_t read(char* buffer, size_t size);
+
+  /// Appends all that is left to `bytes`.
+  void read_rest(std::string& bytes);
+
+ private:
+  std::string path_;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+};
+
+/// UTF-8 without a byte order mark. Windows PowerShell's `>` writes UTF-16, and marks it.
+std::string decode_text(std::string bytes);
+
+std::string read_text_file(const std::string& path);
+
+/// Replaces the file in one step, so that a failure never leaves it half written.
+void write_file(const std::string& path, std::string_view content);
+
+}  // namespace planlint

@@ -1,0 +1,23 @@
+#include "base/json.h"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace planlint {
+
+Json parse_json(std::string_view text) {
+  try {
+    return Json::parse(text.data(), text.data() + text.size());
+  } catch (const Json::parse_error& error) {
+    const int line = 1 + static_cast<int>(std::ranges::count(trim(text.substr(0, error.byte)), '\n'));
+    if (error.byte > text.size()) throw InputError("", line, "the JSON ends too early: the file is cut off");
+    throw InputError("", line, "this is not valid JSON: " + shorten(after(error.what(), ": "), 200));
+  } catch (const Json::out_of_range&) {
+    throw InputError("", 0, "the JSON holds a number that is out of range");
+  }
+}
+
+}  // namespace planlint

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+#include <string_view>
+
+namespace planlint {
+
+using Json = nlohmann::json;
+
+/// Throws an InputError, with the line but no file, where `text` is not JSON.
+Json parse_json(std::string_view text);
+
+}  // namespace planlint

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace planlint {
+
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+constexpr bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }
+constexpr bool is_letter(char c) { return is_upper(c) || (c >= 'a' && c <= 'z'); }
+constexpr bool is_word(char c) { return is_letter(c) || is_digit(c) || c == '_'; }
+constexpr bool is_space(char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; }
+
+constexpr bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+constexpr std::string_view trim(std::string_view text) {
+  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+/// Removes `prefix` from the front of `text`, and says whether it was there.
+constexpr bool consume(std::string_view& text, std::string_view prefix) {
+  if (!text.starts_with(prefix)) return false;
+  text.remove_prefix(prefix.size());
+  return true;
+}
+
+constexpr bool consume_suffix(std::string_view& text, std::string_view suffix) {
+  if (!text.ends_with(suffix)) return false;
+  text.remove_suffix(suffix.size());
+  return true;
+}
+
+/// What follows the first `marker`; empty if there is none.
+constexpr std::string_view after(std::string_view text, std::string_view marker) {
+  const size_t at = text.find(marker);
+  return at == std::string_view::npos ? std::string_view() : text.substr(at + marker.size());
+}
+
+/// What precedes the first `marker`; all of the text if there is none.
+constexpr std::string_view before(std::string_view text, std::string_view marker) {
+  return text.substr(0, text.find(marker));
+}
+
+std::string lower(std::string_view text);
+bool equals_ignoring_case(std::string_view a, std::string_view b);
+std::vector<std::string_view> split(std::string_view text, std::string_view separator);
+std::string join(std::span<const std::string> parts, std::string_view separator);
+
+/// "a", "a and b", "a, b and c".
+std::string in_words(std::span<const std::string> parts);
+
+/// At most about `limit` bytes, cut between characters and ending in "..." if cut.
+std::string shorten(std::string_view text, size_t limit);
+
+/// The finite number that is all of `text`.
+std::optional<double> parse_number(std::string_view text);
+
+/// The finite number with which `text` starts.
+std::optional<double> leading_number(std::string_view text);
+
+/// "did you mean 'rows'?" for a near miss, otherwise the list of choices.
+std::string suggest(std::string_view word, std::span<const std::string_view> choices);
+
+}  // namespace planlint

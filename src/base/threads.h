@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+
+namespace planlint {
+
+/// Runs `work` on a stack that holds the deepest tree and expression that the readers accept, so that code
+/// may recurse over them. Rethrows what `work` throws.
+void on_deep_stack(const std::function<void()>& work);
+
+/// Calls `work(0)` to `work(count - 1)` on all cores, and rethrows the first exception. The caller's thread
+/// takes part; the others have deep stacks.
+void parallel_for(size_t count, const std::function<void(size_t)>& work);
+
+}  // namespace planlint

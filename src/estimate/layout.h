@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "plan/spark_conf.h"
+#include "plan/type.h"
+
+// How Spark lays rows and broadcast relations out in memory. The estimator and the executor share it.
+
+namespace planlint {
+
+/// An UnsafeRow's null bits and its eight-byte slots.
+double fixed_row_bytes(size_t columns);
+
+/// Whether values of the type add bytes after the slots.
+bool is_variable_width(Type type);
+
+/// What a string or binary value of this length adds after the slots.
+constexpr int64_t padded(int64_t length) { return (length + 7) / 8 * 8; }
+
+/// What a decimal of more than 18 digits adds after the slots, null or not.
+constexpr int64_t kWideDecimalBytes = 16;
+
+/// What an array adds after the slots: its header, and `element_bytes` for each element.
+double array_bytes(double elements, double element_bytes);
+
+enum class RelationKind {
+  RowArray,      ///< For a nested loop.
+  LongHashed,    ///< Integer keys that pack into 64 bits.
+  UnsafeHashed,  ///< Any other keys.
+};
+
+RelationKind relation_kind(std::span<const Type> key_types);
+
+/// A broadcast side. A hashed relation leaves out the rows with a null key.
+struct RelationShape {
+  RelationKind kind = RelationKind::RowArray;
+  double rows = 0;  ///< All that were collected.
+  double stored_rows = 0;
+  double row_bytes = 0;  ///< The mean UnsafeRow.
+  double key_bytes = 0;  ///< The mean UnsafeRow of the keys alone.
+  double distinct_keys = 0;
+  std::optional<double> key_range;  ///< The greatest packed integer key less the least.
+};
+
+/// The "data size" that Spark reports, and holds to its limit.
+double relation_bytes(const RelationShape& shape, const SparkConf& conf);
+
+}  // namespace planlint

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// What a run, a capture or the join executor saw, beyond the plan itself.
+
+namespace planlint {
+
+/// A count on sample data, scaled to the table sizes of the statistics file.
+struct Projection {
+  double value = 0;
+  double low = 0;
+  double high = 0;
+};
+
+struct Measured {
+  std::optional<double> rows;
+  std::optional<double> bytes;  ///< Of a Broadcast, the built relation.
+  bool partial = false;         ///< The operator did not finish, so the figures are only lower bounds.
+  std::optional<Projection> projected_rows;
+  std::optional<Projection> projected_bytes;
+  std::string_view skipped;  ///< Why the join executor could not measure it.
+};
+
+/// A line of a job's own source.
+struct Origin {
+  std::string_view file;
+  int line = 1;
+  std::string_view code;
+};
+
+/// Trouble that Spark itself reported, in a driver log or as the failure of an execution.
+struct Incident {
+  enum class Kind {
+    LargeTask,
+    LargeTaskBinary,
+    BroadcastTooLarge,
+    BroadcastTooManyRows,
+    BroadcastOutOfMemory,
+    BroadcastTimeout
+  };
+
+  Kind kind = Kind::LargeTask;
+  int line = 1;
+  int column = 1;
+  std::string text;  ///< Spark's sentence alone: the rest of a log line may hold anything.
+  std::optional<double> bytes;
+};
+
+/// A variable that a function carries to the executors.
+struct CapturedVariable {
+  std::string name;
+  std::string type;
+  double bytes = 0;
+  Origin origin;
+};
+
+/// A user's function, measured in the driver.
+struct Closure {
+  std::string name;
+  double bytes = 0;
+  Origin origin;
+  std::vector<CapturedVariable> variables;
+};
+
+}  // namespace planlint

@@ -1,0 +1,212 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "base/arena.h"
+#include "plan/expr.h"
+#include "plan/observations.h"
+#include "plan/spark_conf.h"
+
+namespace planlint {
+
+using NodeId = int;
+constexpr NodeId kNoNode = -1;
+
+/// What an operator does to rows. Other engines' operators map onto the same kinds.
+enum class Op : uint8_t {
+  Unknown,      ///< Stays in the tree, and makes the sizes above it unknown.
+  Scan,         ///< Scan details. `condition` holds the partition filters, which no Filter repeats.
+  LocalScan,    ///< Rows held by the driver. Range details where their number is known.
+  Range,        ///< Range details. Also the one row of a SELECT with no FROM, and an empty relation.
+  Filter,       ///< `condition`.
+  Project,      ///< `output`.
+  Aggregate,    ///< Aggregate details.
+  Join,         ///< Join details and `condition`.
+  Shuffle,      ///< `arguments` holds the partitioning.
+  Broadcast,    ///< Broadcast details. Every broadcast join has one, added if the plan does not print it.
+  Sort,         ///< `expressions` is the order.
+  Limit,        ///< Limit details. With an order in `expressions` it keeps the top rows, then gives `output`.
+  Union,        ///< Matches columns by position, and keeps the first child's ids.
+  Expand,       ///< A List in `expressions` per copy of a row, named by `output`.
+  Generate,     ///< Generate details.
+  Window,       ///< Appends `expressions`, each an Alias of an `over` call.
+  GroupLimit,   ///< GroupLimit details: an early cut of a ranking window.
+  Sample,       ///< Sample details.
+  Evaluate,     ///< Appends the results of the Python UDFs in `expressions`, named by `output`.
+  MapRows,      ///< User code that may give any number of rows: mapInPandas, mapPartitions, a UDTF.
+  Cache,        ///< A cached relation or its scan: the child's rows, with `output` as its columns.
+  Reuse,        ///< The rows of `reuses`, renamed by position to `output` if that is given.
+  Subquery,     ///< Subquery details. Its child computes a value for the operator that hosts it.
+  Passthrough,  ///< The same rows and columns: stages, adapters, row and column conversions, writes.
+  Command,      ///< A statement with no query below it.
+};
+
+enum class JoinKind : uint8_t { Cartesian, NestedLoop, BroadcastHash, ShuffledHash, SortMerge, Other };
+enum class JoinType : uint8_t {
+  Inner,
+  Cross,
+  LeftOuter,
+  RightOuter,
+  FullOuter,
+  LeftSemi,
+  LeftAnti,
+  LeftSingle,
+  Existence
+};
+enum class Side : uint8_t { Left, Right };
+
+/// As in the JSON report: "nested_loop".
+std::string_view name_of(JoinKind kind);
+
+/// As Spark prints it: "LeftOuter".
+std::string_view name_of(JoinType type);
+
+struct Scan {
+  std::string_view table;     ///< With as much of catalog and database as the plan prints; may be empty.
+  std::string_view location;  ///< The first path. It ends in "..." where Spark cut it.
+  std::string_view
+      schema;          ///< "struct<...>" of the columns read from files; partition columns are not in it.
+  Exprs data_filters;  ///< Pushed to the source, which may skip rows. A Filter above repeats them.
+  bool streaming = false;
+  bool filters_rows =
+      false;  ///< The source applies `data_filters` or filters of its own, and no Filter follows.
+  std::optional<double> catalyst_rows;  ///< Of the whole table, from EXPLAIN COST.
+  std::optional<double> catalyst_bytes;
+
+  /// The table's last name, or the last folder of its path; empty if the plan gives neither.
+  std::string_view short_name() const;
+};
+
+struct Range {
+  int64_t start = 0;
+  int64_t end = 0;
+  int64_t step = 1;
+
+  double rows() const;
+};
+
+struct Join {
+  JoinKind kind = JoinKind::Other;
+  JoinType type = JoinType::Inner;
+  std::optional<Side> build;
+  Exprs left_keys;
+  Exprs right_keys;
+  bool null_aware = false;       ///< NOT IN on one column.
+  const Expr* exists = nullptr;  ///< The column that an existence join appends.
+
+  bool pairwise() const { return kind == JoinKind::Cartesian || kind == JoinKind::NestedLoop; }
+};
+
+/// Spark aggregates in steps. `output` is empty where the plan does not print it, as in simple mode. Comet
+/// prints only the columns' names: then `output` is those columns, and nothing says how they are computed.
+struct Aggregate {
+  Exprs keys;
+  Exprs functions;            ///< As printed: a step before the last has `partial_sum` or `merge_sum`.
+  Exprs attributes;           ///< The columns by which `output` refers to `functions`.
+  bool keys_printed = false;  ///< Only then does an empty `keys` mean one row.
+  bool partial = false;       ///< It groups within a partition, and a later step merges the groups.
+};
+
+struct Broadcast {
+  NodeId join = kNoNode;  ///< The first join that builds on it; none if it only prunes partitions.
+  Exprs keys;             ///< That join's keys on this side. Empty for a nested loop.
+  bool printed = true;
+};
+
+struct Limit {
+  std::optional<double> rows;  ///< After `offset` rows are skipped.
+  double offset = 0;
+  bool per_partition = false;
+};
+
+/// `expressions[0]` is the generator, and `output` the columns that it makes.
+struct Generate {
+  Exprs kept;
+  bool outer = false;
+};
+
+/// `expressions` is the order.
+struct GroupLimit {
+  Exprs partition;
+  std::string_view function;
+  double rows = 1;
+};
+
+struct Sample {
+  double fraction = 1;
+};
+
+struct Subquery {
+  std::string_view name;  ///< "subquery#94", "dynamicpruning#9".
+};
+
+/// Where an operator stands in its file. Lines and columns start at 1, and columns count code points.
+struct Span {
+  int line = 1;
+  int column = 1;
+};
+
+struct Node {
+  Op op = Op::Unknown;
+  std::string_view name;  ///< As printed: "CometBroadcastHashJoin".
+  std::string_view text;  ///< Its line of the tree from the name on. Formats with no tree text make one up.
+  std::string_view arguments;  ///< The rest of that line or, in formatted mode, its block of details.
+  Span span;
+  int number = -1;  ///< Its "(7)" in formatted mode.
+
+  NodeId parent = kNoNode;
+  std::vector<NodeId> children;
+  std::vector<NodeId> subqueries;
+  NodeId reuses = kNoNode;
+
+  Exprs output;
+  Exprs expressions;
+  const Expr* condition = nullptr;
+  std::variant<std::monostate, Scan, Range, Join, Aggregate, Broadcast, Limit, Generate, GroupLimit, Sample,
+               Subquery>
+      details;
+
+  Measured measured;
+  const Origin* origin = nullptr;  ///< The line of the job that made it, where a capture says.
+
+  /// The details, or null if they are of another kind.
+  template <class T>
+  const T* as() const {
+    return std::get_if<T>(&details);
+  }
+  template <class T>
+  T* as() {
+    return std::get_if<T>(&details);
+  }
+};
+
+/// The effective physical plan of one query: of an adaptive plan, the final one.
+struct Plan {
+  std::shared_ptr<Arena> arena = std::make_shared<Arena>();  ///< Owns all that the nodes point to.
+  std::string file;
+  int line = 1;
+  std::string name;  ///< Such as "execution 3: count at job.py:12"; empty where the file says nothing.
+
+  /// In the order of the printed tree, so the root is first. Empty where a file has only the fields below.
+  std::vector<Node> nodes;
+
+  SparkConf conf;  ///< What the file itself says: an event log's environment, a capture's settings.
+  std::vector<Incident> incidents;
+  std::vector<Closure> closures;
+  bool closures_measured = false;
+
+  const Node& operator[](NodeId id) const { return nodes[id]; }
+  NodeId size() const { return static_cast<NodeId>(nodes.size()); }
+};
+
+/// The names of the tables and paths that a node's rows come from, each once, left to right, up to `limit`.
+std::vector<std::string> tables_below(const Plan& plan, NodeId id, size_t limit = 8);
+
+/// The Broadcast node that a join builds on, through stages and reuse; kNoNode if there is none.
+NodeId broadcast_of(const Plan& plan, NodeId join);
+
+}  // namespace planlint

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/error.h"
+#include "plan/plan.h"
+
+namespace planlint {
+
+/// All that one file holds. A plan that cannot be rebuilt becomes an error, and the others are kept.
+struct Input {
+  std::vector<Plan> plans;
+  std::vector<InputError> errors;
+
+  /// False if nothing in the file looks like Spark's. `errors` then says so. A walk through a folder passes
+  /// over such a file, but never over a damaged plan.
+  bool recognised = true;
+};
+
+/// Reads a file, "-" or the folder of a rolling event log. The content decides the format. Does not throw
+/// InputError. Call it on a deep stack (base/threads.h).
+Input read_input(const std::string& path);
+
+/// Whether this folder is one input, not a folder of inputs.
+bool is_rolling_event_log(const std::string& folder);
+
+}  // namespace planlint

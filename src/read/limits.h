@@ -1,0 +1,10 @@
+#pragma once
+
+namespace planlint {
+
+// Far above what Spark itself can plan, since it recurses on a JVM stack of a megabyte or so.
+constexpr int kMaxTreeDepth = 50'000;
+constexpr int kMaxExpressionDepth = 20'000;
+constexpr int kMaxOperators = 5'000'000;
+
+}  // namespace planlint

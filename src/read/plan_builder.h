@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "plan/plan.h"
+
+namespace planlint {
+
+/// Turns operators, added parents first and left to right, into a Plan. Every reader goes through it.
+/// Its methods throw InputError, with a line but no file.
+class PlanBuilder {
+ public:
+  explicit PlanBuilder(std::shared_ptr<Arena> arena = std::make_shared<Arena>());
+
+  Arena& arena() { return *plan_.arena; }
+
+  /// Adds an operator from its one-line form, such as "Filter (a#1 > 2)". The text must live in the arena.
+  NodeId add(std::string_view line, Span span, NodeId parent);
+
+  NodeId add(Node node, NodeId parent);
+
+  Node& operator[](NodeId id) { return plan_.nodes[id]; }
+  NodeId size() const { return plan_.size(); }
+
+  /// Sets subqueries apart from children, keeps one copy of those that are printed twice, links each Reuse
+  /// whose `reuses` is unset, and gives each broadcast join its Broadcast node. Refuses a tree that is cut
+  /// off. Node ids change, so set `measured` and `origin` before.
+  Plan finish() &&;
+
+ private:
+  Plan plan_;
+  std::vector<int> depths_;
+};
+
+}  // namespace planlint

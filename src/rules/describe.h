@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "rules/rule.h"
+
+// The wording that rules share.
+
+namespace planlint {
+
+/// A finding on an operator, with its location, tables and signature filled in. The caller of a rule sets
+/// `rule`.
+Finding finding_at(const Plan& plan, NodeId id, Severity severity);
+
+Location location_of(const Origin& origin);
+
+/// What a user would call a node's rows: "orders", "the join of orders and customers".
+std::string describe_input(const Plan& plan, NodeId id);
+
+/// "orders: 2.0 billion rows, from the statistics file".
+std::string rows_evidence(const Subject& subject, NodeId id);
+
+/// Error or warning by the thresholds `error_<unit>` and `warning_<unit>`; nothing below both.
+std::optional<Severity> grade(const Subject& subject, double value, std::string_view unit);
+
+}  // namespace planlint

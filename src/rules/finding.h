@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "plan/plan.h"
+
+namespace planlint {
+
+enum class Severity : uint8_t { Note, Warning, Error };
+
+std::string_view name_of(Severity severity);
+
+/// A stretch of one line. Lines and columns start at 1, and columns count code points.
+struct Location {
+  std::string file;
+  int line = 1;
+  int column = 1;
+  int end_column = 2;   ///< One past the end.
+  std::string excerpt;  ///< The text from `column` on, shortened. It is the user's: escape it.
+};
+
+/// Reporters only render it. All of its text may hold the user's names and literals.
+struct Finding {
+  std::string rule;
+  Severity severity = Severity::Warning;
+  Location location;  ///< In the job's source if a capture gives it, otherwise in the plan.
+  std::optional<Location> plan_location;  ///< Set when `location` is in the job's source.
+  NodeId node = kNoNode;
+
+  std::string message;                ///< One sentence: the numbers and what follows from them.
+  std::vector<std::string> evidence;  ///< Each figure with its source.
+  std::string cause;
+  std::string fix;      ///< Prose.
+  std::string rewrite;  ///< Lines of code or settings that go with `fix`; may be empty.
+
+  std::vector<std::string> tables;
+  std::optional<double> size;  ///< What was held to the thresholds: pairs, rows, bytes or values.
+  bool size_is_bytes = false;
+
+  /// What it is about, with no ids, lines or sizes, so that it is the same for a regenerated plan.
+  std::string signature;
+};
+
+}  // namespace planlint

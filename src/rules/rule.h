@@ -1,0 +1,45 @@
+#pragma once
+
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "estimate/estimate.h"
+#include "rules/finding.h"
+
+namespace planlint {
+
+/// By name, as under `thresholds` on the rule's page.
+using Thresholds = std::map<std::string, double, std::less<>>;
+
+struct RuleSettings;
+
+/// All that a rule may look at.
+struct Subject {
+  const Plan& plan;
+  const Estimates& sizes;
+  const SparkConf& conf;
+  const RuleSettings& settings;
+  const Thresholds& thresholds;
+};
+
+using Findings = std::vector<Finding>;
+
+/// A built-in rule: its function, and its page from `rules/`.
+struct Rule {
+  std::string_view id;
+  Findings (*check)(const Subject&) = nullptr;
+  std::string_view summary;               ///< One line.
+  Severity severity = Severity::Warning;  ///< The worst that it reports.
+  Thresholds thresholds;                  ///< The defaults. A name that ends in "bytes" is a size.
+  std::string_view page;                  ///< Markdown.
+};
+
+std::span<const Rule> all_rules();
+
+/// Null if there is none.
+const Rule* find_rule(std::string_view id);
+
+}  // namespace planlint

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+namespace planlint {
+
+/// A value that many rows share, known only by its hash.
+struct HeavyValue {
+  uint64_t hash = 0;
+  double rows = 0;
+};
+
+/// XXH64, with seed 42, of a value as a plan prints it. In Spark that is `xxhash64(cast(value AS string))`.
+uint64_t value_hash(std::string_view printed);
+
+/// Every figure is optional. Dates and timestamps are numbers of days since 1970.
+struct ColumnStatistics {
+  std::string name;
+  std::string type;
+  std::optional<double> distinct;
+  std::optional<double> null_share;
+  std::optional<double> avg_length;     ///< Bytes of a string, binary or nested value.
+  std::optional<double> padded_length;  ///< The same with each value rounded up to 8, as in an UnsafeRow.
+  std::optional<double> avg_elements;   ///< Of an array or map.
+  std::optional<double> min;
+  std::optional<double> max;
+  std::vector<double> quantiles;      ///< At equal steps from min to max, nulls left out.
+  std::vector<HeavyValue> heavy;      ///< The most frequent values, sorted by hash.
+  std::optional<double> max_degree;   ///< The most rows that share a value. Exact, since bounds rest on it.
+  std::optional<double> degree_norm;  ///< The root of the sum of each value's squared row count. Exact too.
+};
+
+struct TableStatistics {
+  std::string name;  ///< A table, with or without catalog and database, or a path.
+  std::string path;
+  std::optional<double> rows;
+  std::optional<double> bytes;  ///< On disk.
+  std::vector<std::string> partitioned_by;
+  std::vector<ColumnStatistics> columns;  ///< In the table's own order.
+
+  /// Ignores letter case, as Spark does.
+  const ColumnStatistics* column(std::string_view column_name) const;
+};
+
+/// What a statistics file says of production's tables.
+class Statistics {
+ public:
+  /// Adds a table. If it is known already, the figures that `table` has replace the old ones, and the rest
+  /// stay.
+  void merge(TableStatistics table);
+
+  /// The entry for a scan's table name or path; null if none fits, or if several fit equally well.
+  const TableStatistics* find(std::string_view table, std::string_view location) const;
+
+  const std::vector<TableStatistics>& tables() const { return tables_; }
+
+ private:
+  std::vector<TableStatistics> tables_;
+  std::unordered_multimap<std::string, size_t> by_last_name_;
+};
+
+}  // namespace planlint
