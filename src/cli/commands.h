@@ -1,0 +1,24 @@
+#pragma once
+
+#include "cli/command.h"
+#include "gate/measure.h"
+
+// To add a command, declare it here and list it in main.cpp.
+
+namespace planlint {
+
+/// With `measure`, the terminal report also prints each plan's tree, measured beside estimated. That is how
+/// `planlint-data` makes `verify`: it renames this command and appends its own options.
+Command check_command(Measure measure = {});
+
+Command show_command();
+Command baseline_command();
+Command diff_command();
+Command init_command();
+Command rules_command();
+Command explain_command();
+
+/// `commands` must outlive it.
+Command completions_command(const std::vector<Command>& commands);
+
+}  // namespace planlint

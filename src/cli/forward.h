@@ -1,0 +1,21 @@
+#pragma once
+
+#include <span>
+
+#include "cli/command.h"
+
+// Loading Arrow takes many times longer than a whole check, so the commands that read table data live in a
+// second executable, `planlint-data`. It gets the same arguments.
+
+namespace planlint {
+
+/// Whether the command line is `verify ...`, or `stats ...` with `--data`.
+bool reads_table_data(std::span<char*> arguments);
+
+/// Becomes `planlint-data`, from beside this executable or from ../libexec/planlint. Returns only if it fails.
+int forward_to_data_tools(char** argv);
+
+/// Stands for `verify` in the help and the completions.
+Command verify_command();
+
+}  // namespace planlint
