@@ -60,6 +60,15 @@ std::string join(std::span<const std::string> parts, std::string_view separator)
   return result;
 }
 
+std::string replace_all(std::string_view text, std::string_view part, std::string_view replacement) {
+  std::string result;
+  for (size_t at = text.find(part); at != std::string_view::npos; at = text.find(part)) {
+    result.append(text.substr(0, at)).append(replacement);
+    text.remove_prefix(at + part.size());
+  }
+  return result.append(text);
+}
+
 std::string in_words(std::span<const std::string> parts) {
   if (parts.size() < 2) return join(parts, "");
   return join(parts.first(parts.size() - 1), ", ") + " and " + parts.back();

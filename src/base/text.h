@@ -52,6 +52,7 @@ std::string lower(std::string_view text);
 bool equals_ignoring_case(std::string_view a, std::string_view b);
 std::vector<std::string_view> split(std::string_view text, std::string_view separator);
 std::string join(std::span<const std::string> parts, std::string_view separator);
+std::string replace_all(std::string_view text, std::string_view part, std::string_view replacement);
 
 /// "a", "a and b", "a, b and c".
 std::string in_words(std::span<const std::string> parts);

@@ -14,9 +14,23 @@ struct RuleOverride {
   Thresholds thresholds;
 };
 
+/// The kinds that a team demands of a join.
+struct JoinPin {
+  std::vector<std::string> tables;  ///< One on each side, or the only table of one side.
+  std::vector<JoinKind> kinds;
+  std::string reason;
+  size_t index = 0;  ///< Its place among the settings file's pins.
+
+  bool names(const Plan& plan, NodeId join) const;
+};
+
+/// Whether two names may mean one table. Either may leave out its catalog and database.
+bool same_table(std::string_view a, std::string_view b);
+
 /// A team's choices about the rules.
 struct RuleSettings {
   std::map<std::string, RuleOverride, std::less<>> overrides;
+  std::vector<JoinPin> join_pins;
 };
 
 /// Runs every rule that is on. The findings are in the order of their lines.
