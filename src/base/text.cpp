@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <cstring>
 #include <numeric>
 
 namespace planlint {
@@ -33,6 +34,12 @@ std::optional<double> read_number(std::string_view text, bool whole) {
 }
 
 }  // namespace
+
+size_t find_text(std::string_view text, std::string_view part, size_t from) {
+  if (from >= text.size()) return std::string_view::npos;
+  const void* found = memmem(text.data() + from, text.size() - from, part.data(), part.size());
+  return found == nullptr ? std::string_view::npos : static_cast<const char*>(found) - text.data();
+}
 
 std::string lower(std::string_view text) {
   std::string result(text);

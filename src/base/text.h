@@ -48,6 +48,9 @@ constexpr std::string_view before(std::string_view text, std::string_view marker
   return text.substr(0, text.find(marker));
 }
 
+/// As `text.find(part, from)`, but faster on a long text in which `part`'s first letter is common.
+size_t find_text(std::string_view text, std::string_view part, size_t from = 0);
+
 std::string lower(std::string_view text);
 bool equals_ignoring_case(std::string_view a, std::string_view b);
 std::vector<std::string_view> split(std::string_view text, std::string_view separator);
