@@ -1,0 +1,138 @@
+#include "gate/baseline.h"
+
+#include <fmt/format.h>
+#include <xxhash.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <nlohmann/json.hpp>
+
+#include "base/files.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "settings/paths.h"
+#include "settings/values.h"
+
+namespace planlint {
+namespace {
+
+constexpr int kBaselineVersion = 1;
+constexpr double kGrowthLimit = 10;
+
+BaselineEntry entry_for(const Finding& finding) {
+  return {absolute_path(finding.location.file),
+          finding.rule,
+          stable_hash(finding.signature),
+          finding.severity,
+          finding.size,
+          finding.tables};
+}
+
+std::string key_of(const BaselineEntry& entry) { return entry.file + '\n' + entry.rule + '\n' + entry.id; }
+
+std::vector<BaselineEntry> read_entries(const std::string& path) {
+  const Document document(path);
+  const Value root = document.root();
+  root.allow_version(kBaselineVersion);
+  if (!root["accepted"].is_list())
+    root.fail("this is not a baseline", "make one with `planlint baseline PATH... --output FILE`");
+  root.allow_keys({"version", "accepted"});
+  const std::string folder = folder_of(absolute_path(path));
+  std::vector<BaselineEntry> entries;
+  for (const Value& item : root["accepted"].items()) {
+    item.allow_keys({"file", "rule", "id", "severity", "size", "tables"});
+    entries.push_back({.file = absolute_path(folder + "/" + required(item, "file").text()),
+                       .rule = required(item, "rule").text(),
+                       .id = required(item, "id").text(),
+                       .severity = read_severity(required(item, "severity")),
+                       .size = item["size"] ? std::optional(item["size"].count()) : std::nullopt,
+                       .tables = read_texts(item["tables"])});
+  }
+  return entries;
+}
+
+/// One line each, so that a review shows which were added. Sizes keep three digits, so that they seldom
+/// change.
+std::string entry_line(const BaselineEntry& entry, const std::string& folder) {
+  const auto quote = [](const Json& json) {
+    return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+  };
+  return fmt::format(R"(  {{"file": {}, "rule": {}, "tables": {}, "severity": "{}", {}"id": {}}})",
+                     quote(relative_path(entry.file, folder)), quote(entry.rule), quote(entry.tables),
+                     name_of(entry.severity),
+                     entry.size ? fmt::format(R"("size": {:.3g}, )", *entry.size) : "", quote(entry.id));
+}
+
+}  // namespace
+
+std::string stable_hash(std::string_view text) {
+  return fmt::format("{:016x}", XXH64(text.data(), text.size(), 0));
+}
+
+std::string outgrown(const Finding& now, Severity severity, std::optional<double> size) {
+  const auto amount = [&](double value) {
+    return now.size_is_bytes ? format_bytes(value) : format_count(value);
+  };
+  if (size && !now.size) return fmt::format("its size was {}, and is now unknown", amount(*size));
+  // The margin makes up for the rounding of stored sizes.
+  if (size && *now.size >= 0.99 * kGrowthLimit * std::max(*size, 1.0)) {
+    return fmt::format("it has grown from {} to {}", amount(*size), amount(*now.size));
+  }
+  return now.severity > severity ? fmt::format("it was only a {}", name_of(severity)) : "";
+}
+
+Baseline::Baseline(const std::string& path) {
+  for (BaselineEntry& entry : read_entries(path)) {
+    std::vector<BaselineEntry>& alike = entries_[key_of(entry)];
+    alike.push_back(std::move(entry));
+  }
+  for (auto& [key, alike] : entries_) std::ranges::sort(alike, is_worse<BaselineEntry, BaselineEntry>);
+}
+
+bool Baseline::accept(Finding& finding) {
+  if (entries_.empty()) return false;
+  const auto alike = entries_.find(key_of(entry_for(finding)));
+  if (alike == entries_.end()) return false;
+  const auto entry = std::ranges::find(alike->second, false, &BaselineEntry::used);
+  if (entry == alike->second.end()) {
+    finding.evidence.push_back(fmt::format("the baseline accepts {} like this, and this is one more",
+                                           format_count(alike->second.size(), "finding")));
+    return false;
+  }
+  entry->used = true;
+  const std::string change = outgrown(finding, entry->severity, entry->size);
+  if (!change.empty()) finding.evidence.push_back("the baseline no longer accepts this: " + change);
+  return change.empty();
+}
+
+std::vector<const BaselineEntry*> Baseline::unused() const {
+  std::vector<const BaselineEntry*> found;
+  for (const auto& [key, alike] : entries_) {
+    for (const BaselineEntry& entry : alike) {
+      if (!entry.used) found.push_back(&entry);
+    }
+  }
+  std::ranges::sort(found, {},
+                    [](const BaselineEntry* entry) { return std::tie(entry->file, entry->rule, entry->id); });
+  return found;
+}
+
+size_t write_baseline(const Outcome& outcome, const std::string& path,
+                      const std::function<bool(const std::string&)>& covered) {
+  namespace fs = std::filesystem;
+  const std::string folder = folder_of(absolute_path(path));
+  std::vector<std::string> lines;
+  std::error_code ignored;
+  if (fs::is_regular_file(path, ignored) && !fs::is_empty(path, ignored)) {
+    for (const BaselineEntry& entry : read_entries(path)) {
+      if (!covered(entry.file) && fs::exists(entry.file, ignored)) lines.push_back(entry_line(entry, folder));
+    }
+  }
+  for (const Reported* finding : outcome.findings()) lines.push_back(entry_line(entry_for(*finding), folder));
+  std::ranges::sort(lines);
+  write_file(path, fmt::format("{{\"version\": {}, \"accepted\": [\n{}\n]}}\n", kBaselineVersion,
+                               join(lines, ",\n")));
+  return lines.size();
+}
+
+}  // namespace planlint

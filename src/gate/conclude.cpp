@@ -1,0 +1,176 @@
+#include "gate/conclude.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "base/text.h"
+#include "base/units.h"
+
+namespace planlint {
+namespace {
+
+constexpr size_t kNamesInNote = 20;
+
+std::string some_of(std::vector<std::string> names) {
+  if (const size_t total = names.size(); total > kNamesInNote) {
+    names.resize(kNamesInNote);
+    names.push_back(fmt::format("{} more", total - kNamesInNote));
+  }
+  return in_words(names);
+}
+
+bool names_finding(const Waiver& waiver, const Finding& finding, const Target& target) {
+  const auto involved = [&](const std::string& wanted) {
+    return std::ranges::any_of(finding.tables,
+                               [&](const std::string& table) { return same_table(table, wanted); });
+  };
+  return waiver.rule == finding.rule && std::ranges::all_of(waiver.tables, involved) &&
+         (waiver.plan.empty() || waiver.plan.match(target.absolute) ||
+          waiver.plan.match(absolute_path(finding.location.file)));
+}
+
+class Conclusion {
+ public:
+  explicit Conclusion(const Inputs& inputs) : inputs_(inputs) {}
+
+  Outcome conclude(std::vector<JudgedFile> files, bool report_unused) {
+    outcome_.files.reserve(files.size() + 1);
+    for (JudgedFile& file : files) add(file);
+    std::vector<InputError> errors = inputs_.errors;
+    if (outcome_.files.empty() && errors.empty()) errors.push_back(nothing_found());
+    if (!errors.empty()) outcome_.files.push_back({.errors = std::move(errors)});
+    note_gaps();
+    if (report_unused && outcome_.errors().empty()) note_unused();
+    return std::move(outcome_);
+  }
+
+ private:
+  void add(JudgedFile& file) {
+    if (file.passed_over) {
+      ++outcome_.passed_over;
+      return;
+    }
+    const Project& project = *file.target->project;
+    if (std::ranges::find(projects_, &project) == projects_.end()) add(project);
+    for (const size_t pin : file.pins_used) used_.insert(&project.settings.all_pins[pin]);
+    if (!file.findings.empty()) settle(file.findings, *file.target);
+    outcome_.files.push_back(std::move(static_cast<FileOutcome&>(file)));
+  }
+
+  void add(const Project& project) {
+    projects_.push_back(&project);
+    for (const TeamRule& rule : project.settings.team_rules) {
+      if (std::ranges::count(outcome_.other_rules, rule.id, &RuleInfo::id) != 0) continue;
+      outcome_.other_rules.push_back(
+          {rule.id, rule.message, rule.severity, rule.message + "\n\n" + rule.fix});
+    }
+  }
+
+  void settle(std::vector<Reported>& findings, const Target& target) {
+    const Policy policy = target.project->policy_for(target.absolute);
+    std::vector<Reported*> open;
+    for (Reported& finding : findings) {
+      // Numbered before any is taken out, so that accepting one does not rename the next.
+      const std::string identity =
+          finding.rule + '\n' + repository_path(finding.location.file) + '\n' + finding.signature;
+      const std::string hash = stable_hash(identity);
+      finding.fingerprint = fmt::format("{}:{}", hash, ++occurrences_[hash]);
+      finding.fails = policy.fails(finding.severity);
+      open.push_back(&finding);
+    }
+    std::ranges::stable_sort(open, [](const Reported* a, const Reported* b) { return is_worse(*a, *b); });
+    for (Reported* finding : open) {
+      if (accepted(*finding, target)) finding->fingerprint.clear();
+    }
+    std::erase_if(findings, [](const Reported& finding) { return finding.fingerprint.empty(); });
+  }
+
+  bool accepted(Finding& finding, const Target& target) {
+    for (const Waiver& waiver : target.project->settings.waivers) {
+      if (!names_finding(waiver, finding, target)) continue;
+      used_.insert(&waiver);
+      if (!waiver.max_size || (finding.size && *finding.size <= *waiver.max_size)) {
+        ++outcome_.waived;
+        return true;
+      }
+      finding.evidence.push_back(
+          fmt::format("its waiver (\"{}\") accepts up to {}, and this is {}", waiver.reason,
+                      finding.size_is_bytes ? format_bytes(*waiver.max_size) : format_count(*waiver.max_size),
+                      finding.size ? "more" : "of unknown size"));
+    }
+    if (!target.project->baseline->accept(finding)) return false;
+    ++outcome_.baselined;
+    return true;
+  }
+
+  InputError nothing_found() const {
+    std::vector<std::string> places;
+    for (const std::string& root : inputs_.roots) places.push_back(display_path(root));
+    return {"", 0, "no Spark plan was found in " + some_of(places),
+            "planlint reads the text of explain(), toJSON, event logs, REST answers and captures"};
+  }
+
+  void note_gaps() {
+    std::vector<std::string>& notes = outcome_.notes;
+    if (const std::vector<std::string> tables = outcome_.uncovered_tables(); !tables.empty()) {
+      notes.push_back(std::ranges::any_of(projects_, &Project::has_statistics)
+                          ? "the statistics file gives no row count for " + some_of(tables)
+                          : "no statistics file (--stats) gives the production size of " + some_of(tables));
+    }
+    if (const size_t count = outcome_.unjudged_broadcasts(); count != 0) {
+      notes.push_back(
+          fmt::format("{} of unknown size could not be judged; --require-sizes makes that an error",
+                      format_count(count, "broadcast")));
+    }
+    if (std::ranges::any_of(outcome_.files, &FileOutcome::presumed_small)) {
+      notes.emplace_back("a LocalTableScan prints no row count, so it is presumed small");
+    }
+  }
+
+  void note_unused() {
+    std::set<const Baseline*> baselines;
+    for (const Project* project : projects_) {
+      const Settings& settings = project->settings;
+      if (baselines.insert(project->baseline.get()).second) note_unused(*project->baseline, settings);
+      if (!inputs_.cover(settings)) continue;
+      const std::string file = display_path(settings.file);
+      for (const Waiver& waiver : settings.waivers) {
+        if (used_.contains(&waiver) || waiver.rule == kRegressionRule) continue;
+        outcome_.notes.push_back(fmt::format("unused waiver in {}: {}", file, waiver.summary));
+      }
+      for (const JoinPin& pin : settings.all_pins) {
+        if (used_.contains(&pin)) continue;
+        outcome_.notes.push_back(
+            fmt::format("unused entry of joins in {}: no plan joins {}", file, in_words(pin.tables)));
+      }
+    }
+  }
+
+  void note_unused(const Baseline& baseline, const Settings& settings) {
+    std::vector<std::string> entries;
+    for (const BaselineEntry* entry : baseline.unused()) {
+      if (inputs_.speak_for(entry->file, settings)) {
+        entries.push_back(entry->rule + " in " + display_path(entry->file));
+      }
+    }
+    if (entries.empty()) return;
+    outcome_.notes.push_back(
+        fmt::format("unused in the baseline: {}; `planlint baseline` drops what is gone", some_of(entries)));
+  }
+
+  const Inputs& inputs_;
+  Outcome outcome_;
+  std::vector<const Project*> projects_;
+  std::set<const void*> used_;  ///< Waivers and pins.
+  std::unordered_map<std::string, size_t> occurrences_;
+};
+
+}  // namespace
+
+Outcome conclude(std::vector<JudgedFile> files, const Inputs& inputs, bool report_unused) {
+  return Conclusion(inputs).conclude(std::move(files), report_unused);
+}
+
+}  // namespace planlint

@@ -1,0 +1,171 @@
+#include "gate/judge.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <atomic>
+#include <map>
+
+#include "base/threads.h"
+#include "gate/headroom.h"
+#include "gate/summary.h"
+#include "read/input.h"
+#include "rules/describe.h"
+
+namespace planlint {
+namespace {
+
+bool is_unjudged_broadcast(const Plan& plan, const Estimates& sizes, NodeId id) {
+  return plan[id].op == Op::Broadcast && !sizes[id].bytes.judged.value;
+}
+
+Finding unknown_broadcast(const Plan& plan, NodeId id) {
+  Finding finding = finding_at(plan, id, Severity::Error);
+  finding.rule = "oversized-broadcast";
+  finding.message =
+      fmt::format("the broadcast of {} is of unknown size, and sizes are required", describe_input(plan, id));
+  finding.cause =
+      "no statistics cover its input, or it passes through an operator whose output cannot be estimated";
+  finding.fix =
+      "give the rows of its tables in the statistics file; `planlint show` tells where the size is lost";
+  finding.size_is_bytes = true;
+  return finding;
+}
+
+/// Judges the plans of one file.
+class FileJudge {
+ public:
+  FileJudge(const Target& target, const JudgeOptions& options, JudgedFile& result)
+      : project_(*target.project),
+        policy_(project_.policy_for(target.absolute)),
+        options_(options),
+        result_(result) {}
+
+  void judge(Plan& plan) {
+    Standard standard{policy_, project_.settings.team_rules, plan.conf};
+    standard.conf.override_with(policy_.conf);
+    const Statistics& statistics = *project_.statistics;
+    if (options_.measure) options_.measure(plan, statistics, standard.conf);
+    const Estimates sizes = estimate(plan, statistics, standard.conf);
+    Findings findings = standard.apply(plan, sizes, statistics);
+
+    std::optional<size_t> index;
+    if (!plan.nodes.empty()) {
+      PlanSummary summary = summarise(plan, sizes);
+      if (options_.identities) summary.identities = identify_joins(plan, sizes);
+      if (options_.steps) summary.steps = steps_of(plan, sizes);
+      if (options_.headroom) add_headroom(summary, plan, statistics, standard, findings);
+      index = result_.plans.size();
+      result_.plans.push_back(std::move(summary));
+    }
+    note_gaps(plan, sizes);
+    keep(std::move(findings), index, !plan.name.empty());
+    result_.judged = true;
+  }
+
+ private:
+  void note_gaps(const Plan& plan, const Estimates& sizes) {
+    for (NodeId id = 0; id < plan.size(); ++id) {
+      if (is_unjudged_broadcast(plan, sizes, id)) ++result_.unjudged_broadcasts;
+      const bool builds = plan[id].op == Op::Broadcast ||
+                          (plan[id].parent != kNoNode && plan[plan[id].parent].op == Op::Join);
+      if (builds && sizes[id].rows.judged.source == Source::Presumed) result_.presumed_small = true;
+      for (const JoinPin& pin : policy_.rules.join_pins) {
+        if (pin.names(plan, id)) result_.pins_used.push_back(pin.index);
+      }
+    }
+    result_.uncovered_tables.insert(result_.uncovered_tables.end(), sizes.uncovered_tables.begin(),
+                                    sizes.uncovered_tables.end());
+  }
+
+  /// A log runs the same query many times. Its n-th finding of a kind is one finding, however often it ran.
+  void keep(Findings findings, std::optional<size_t> plan, bool is_execution) {
+    std::map<std::string, size_t> occurrences;
+    for (Finding& finding : findings) {
+      Reported reported{std::move(finding), plan};
+      if (is_execution) {
+        const int job_line = reported.location.file == result_.path ? 0 : reported.location.line;
+        const std::string key = fmt::format("{}\n{}\n{}\n{}", reported.rule, reported.location.file, job_line,
+                                            reported.signature);
+        const auto [place, added] = merged_.try_emplace({key, occurrences[key]++}, result_.findings.size());
+        if (!added) {
+          Reported& known = result_.findings[place->second];
+          reported.executions = ++known.executions;
+          if (is_worse(reported, known)) known = std::move(reported);
+          continue;
+        }
+      }
+      result_.findings.push_back(std::move(reported));
+    }
+  }
+
+  const Project& project_;
+  Policy policy_;
+  const JudgeOptions& options_;
+  JudgedFile& result_;
+  std::map<std::pair<std::string, size_t>, size_t> merged_;
+};
+
+/// Runs `work`, and turns its failure into an error of the file, so that the rest of the run is kept.
+template <class Work>
+void guarded(JudgedFile& file, int line, const Work& work) {
+  try {
+    work();
+  } catch (const InputError& error) {
+    const bool placed = !error.file.empty();
+    file.errors.emplace_back(placed ? error.file : file.path, placed || error.line != 0 ? error.line : line,
+                             error.what(), error.help);
+  } catch (const std::exception& error) {
+    file.errors.emplace_back(file.path, line, fmt::format("this could not be judged: {}", error.what()));
+  }
+}
+
+JudgedFile judge_file(const Target& target, const JudgeOptions& options) {
+  JudgedFile result{{.path = target.path}, &target};
+  Input input;
+  guarded(result, 0, [&] { input = read_input(target.path); });
+  result.passed_over = !input.recognised && !target.named;
+  if (result.passed_over) return result;
+  result.errors.insert(result.errors.end(), input.errors.begin(), input.errors.end());
+  FileJudge judge(target, options, result);
+  for (Plan& plan : input.plans) {
+    guarded(result, plan.line, [&] { judge.judge(plan); });
+    plan = {};
+  }
+  return result;
+}
+
+}  // namespace
+
+Findings Standard::apply(const Plan& plan, const Estimates& sizes, const Statistics& statistics) const {
+  Findings findings = run_rules(plan, sizes, conf, policy.rules);
+  Findings others;
+  for (const TeamRule& rule : team_rules) {
+    std::ranges::move(run_team_rule(rule, plan, sizes, statistics), std::back_inserter(others));
+  }
+  std::erase_if(others, [&](Finding& finding) { return !policy.adjust(finding); });
+  for (NodeId id = 0; policy.require_sizes.value_or(false) && id < plan.size(); ++id) {
+    if (is_unjudged_broadcast(plan, sizes, id)) others.push_back(unknown_broadcast(plan, id));
+  }
+  if (others.empty()) return findings;
+  std::ranges::move(others, std::back_inserter(findings));
+  std::ranges::stable_sort(findings, {}, [](const Finding& finding) { return finding.location.line; });
+  return findings;
+}
+
+std::vector<JudgedFile> judge_files(const Inputs& inputs, const JudgeOptions& options) {
+  std::vector<JudgedFile> files(inputs.targets.size());
+  std::atomic<size_t> done = 0;
+  const auto judge_one = [&](size_t i) {
+    files[i] = judge_file(inputs.targets[i], options);
+    if (options.progress) options.progress(++done, files.size());
+  };
+  if (options.measure) {  // It holds table data, and uses the cores itself.
+    for (size_t i = 0; i < files.size(); ++i) judge_one(i);
+  } else {
+    parallel_for(files.size(), judge_one);
+  }
+  return files;
+}
+
+}  // namespace planlint

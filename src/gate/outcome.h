@@ -1,0 +1,115 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/error.h"
+#include "estimate/estimate.h"
+#include "rules/finding.h"
+
+// What a run keeps for its reports. It owns its text, so each Plan is freed as soon as it is judged.
+
+namespace planlint {
+
+/// An operator of a plan that is to be drawn. Steps keep their NodeIds.
+struct Step {
+  Op op = Op::Unknown;
+  std::string name;
+  std::string detail;  ///< Its table, keys or condition.
+  NodeId parent = kNoNode;
+  int line = 1;
+  NodeSize size;
+  std::string skipped;  ///< Why the join executor could not measure it.
+};
+
+/// What a join is, whatever its ids, the order of its sides and the plan's format.
+struct JoinIdentity {
+  std::string tables;
+  std::string columns;
+  bool has_condition = false;  ///< Keys count as one.
+  Finding site;                ///< A finding on it that has no rule or message yet.
+  std::string description;     ///< "orders with customers".
+  Figure broadcast_bytes;
+};
+
+struct JoinSummary {
+  JoinKind kind = JoinKind::Other;
+  int line = 1;
+  Size rows;
+  std::string skipped;
+};
+
+struct BroadcastSummary {
+  int line = 1;
+  NodeSize size;
+};
+
+/// How far one table can grow, with the others as they are, before a new finding appears.
+struct Headroom {
+  std::string table;
+  double rows = 0;
+  double factor = 1;
+  std::string rule;  ///< Empty if nothing fires up to `factor`.
+  Severity severity = Severity::Warning;
+  int line = 1;
+};
+
+struct PlanSummary {
+  int line = 1;
+  std::string name;
+  std::vector<JoinSummary> joins;
+  std::vector<BroadcastSummary> broadcasts;
+
+  // Only on request.
+  std::vector<JoinIdentity> identities;  ///< One for each of `joins`.
+  std::vector<Step> steps;
+  std::vector<Headroom> headroom;
+  size_t tables_not_tried = 0;  ///< Left out of `headroom`.
+};
+
+struct Reported : Finding {
+  std::optional<size_t> plan;  ///< Among its file's. A driver log's warnings have none.
+  int executions = 1;          ///< How many of a log's queries have it. This is the worst of them.
+  bool fails = false;
+  std::string fingerprint;  ///< Unique in the run, and the same for a regenerated plan.
+};
+
+struct FileOutcome {
+  std::string path;
+  std::vector<PlanSummary> plans;
+  std::vector<Reported> findings;
+  std::vector<InputError> errors;
+  bool judged = false;  ///< Something in it was.
+
+  std::vector<std::string> uncovered_tables;
+  size_t unjudged_broadcasts = 0;
+  bool presumed_small = false;
+};
+
+struct RuleInfo {
+  std::string id;
+  std::string summary;
+  Severity severity = Severity::Warning;
+  std::string page;
+};
+
+struct Outcome {
+  std::vector<FileOutcome>
+      files;  ///< In the order given. An error of the whole run has an entry with no path.
+  std::vector<RuleInfo> other_rules;  ///< Those that ran besides `all_rules()`.
+  std::vector<std::string> notes;     ///< What was not judged or not used.
+  size_t passed_over = 0;             ///< Files in folders that hold nothing of Spark's.
+  size_t waived = 0;
+  size_t baselined = 0;
+
+  std::vector<const Reported*> findings() const;
+  std::vector<const InputError*> errors() const;
+  std::vector<std::string> uncovered_tables() const;
+  size_t plans() const;
+  size_t count(Severity severity) const;
+  size_t unjudged_broadcasts() const;
+  bool fails() const;
+};
+
+}  // namespace planlint

@@ -1,0 +1,114 @@
+#include "gate/summary.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "rules/describe.h"
+
+namespace planlint {
+namespace {
+
+constexpr size_t kDetailBytes = 200;
+
+std::string sql_list(Exprs exprs) {
+  std::string text;
+  for (size_t i = 0; i < exprs.size() && text.size() <= kDetailBytes; ++i)
+    text += (i == 0 ? "" : ", ") + to_sql(exprs[i]);
+  return text;
+}
+
+std::string join_detail(const Join& join, const Expr* condition) {
+  std::vector<std::string> tests;
+  for (size_t i = 0; i < std::min(join.left_keys.size(), join.right_keys.size()); ++i) {
+    tests.push_back(to_sql(join.left_keys[i]) + " = " + to_sql(join.right_keys[i]));
+  }
+  if (condition != nullptr) tests.push_back(to_sql(*condition));
+  return std::string(name_of(join.type)) + (tests.empty() ? "" : " on " + planlint::join(tests, " AND "));
+}
+
+std::string detail_of(const Plan& plan, const Node& node) {
+  if (const Scan* scan = node.as<Scan>()) {
+    return std::string(scan->short_name()) + (node.condition ? " where " + to_sql(*node.condition) : "");
+  }
+  if (const Join* join = node.as<Join>()) return join_detail(*join, node.condition);
+  if (const Aggregate* aggregate = node.as<Aggregate>())
+    return aggregate->keys.empty() ? "" : "by " + sql_list(aggregate->keys);
+  if (const Limit* limit = node.as<Limit>()) return limit->rows ? "first " + format_count(*limit->rows) : "";
+  if (node.reuses != kNoNode) return fmt::format("of line {}", plan[node.reuses].span.line);
+  if (node.op == Op::Generate || node.op == Op::Evaluate) return sql_list(node.expressions);
+  return node.condition != nullptr ? to_sql(*node.condition) : "";
+}
+
+/// Optimisers reorder both, so they are compared as sets.
+std::string as_set(std::vector<std::string> names) {
+  std::ranges::sort(names);
+  names.erase(std::unique(names.begin(), names.end()), names.end());
+  return lower(join(names, ","));
+}
+
+JoinIdentity identify(const Plan& plan, const Estimates& sizes, NodeId id) {
+  const Node& node = plan[id];
+  const Join& details = *node.as<Join>();
+  std::vector<std::string> sides;
+  std::vector<std::string> inputs;
+  for (const NodeId child : node.children) {
+    sides.push_back("(" + as_set(tables_below(plan, child, 32)) + ")");
+    inputs.push_back(describe_input(plan, child));
+  }
+  std::vector<std::string> columns;
+  for (const Exprs exprs :
+       {details.left_keys, details.right_keys, Exprs(node.condition, node.condition ? 1 : 0)}) {
+    for (const Expr& expr : exprs) {
+      walk(expr, [&](const Expr& part) {
+        if (part.is_column()) columns.emplace_back(part.text);
+      });
+    }
+  }
+  const NodeId broadcast = broadcast_of(plan, id);
+  return {.tables = as_set(sides),
+          .columns = as_set(columns),
+          .has_condition = !details.left_keys.empty() || node.condition != nullptr,
+          .site = finding_at(plan, id, Severity::Error),
+          .description = join(inputs, " with "),
+          .broadcast_bytes = broadcast == kNoNode ? Figure() : sizes[broadcast].bytes.judged};
+}
+
+}  // namespace
+
+PlanSummary summarise(const Plan& plan, const Estimates& sizes) {
+  PlanSummary summary{.line = plan.line, .name = plan.name};
+  for (NodeId id = 0; id < plan.size(); ++id) {
+    const Node& node = plan[id];
+    if (const Join* join = node.as<Join>()) {
+      summary.joins.push_back(
+          {join->kind, node.span.line, sizes[id].rows, std::string(node.measured.skipped)});
+    } else if (node.op == Op::Broadcast) {
+      summary.broadcasts.push_back({node.span.line, sizes[id]});
+    }
+  }
+  return summary;
+}
+
+std::vector<Step> steps_of(const Plan& plan, const Estimates& sizes) {
+  std::vector<Step> steps;
+  steps.reserve(plan.nodes.size());
+  for (NodeId id = 0; id < plan.size(); ++id) {
+    const Node& node = plan[id];
+    steps.push_back({node.op, shorten(node.name, 80), shorten(detail_of(plan, node), kDetailBytes),
+                     node.parent, node.span.line, sizes[id], std::string(node.measured.skipped)});
+  }
+  return steps;
+}
+
+std::vector<JoinIdentity> identify_joins(const Plan& plan, const Estimates& sizes) {
+  std::vector<JoinIdentity> identities;
+  for (NodeId id = 0; id < plan.size(); ++id) {
+    if (plan[id].as<Join>() != nullptr) identities.push_back(identify(plan, sizes, id));
+  }
+  return identities;
+}
+
+}  // namespace planlint
