@@ -38,6 +38,10 @@ if(rule_pages)
   planlint_embed(planlint_rules rule_pages.inc ${rule_pages})
 endif()
 
+planlint_embed(planlint_report page_assets.inc ${PROJECT_SOURCE_DIR}/src/report/page.css ${PROJECT_SOURCE_DIR}/src/report/page.js)
+planlint_embed(planlint_cli starter.inc ${PROJECT_SOURCE_DIR}/src/cli/starter.yaml)
+set_source_files_properties(src/report/report.cpp PROPERTIES COMPILE_DEFINITIONS PLANLINT_VERSION="${PROJECT_VERSION}")
+
 if(EXISTS ${PROJECT_SOURCE_DIR}/src/cli/main.cpp)
   add_executable(planlint src/cli/main.cpp)
   target_link_libraries(planlint PRIVATE planlint_cli $<$<BOOL:${PLANLINT_STATIC}>:-static>)

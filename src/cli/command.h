@@ -32,6 +32,9 @@ struct Command {
   std::function<int()> run;     ///< Gives the exit code. An InputError that it throws is shown, with exit 2.
 };
 
+/// Every command takes it.
+Option colour_option();
+
 /// Parses the command line and runs one of `commands` on a deep stack. Gives the exit code.
 int run_program(int argc, char** argv, const std::vector<Command>& commands);
 

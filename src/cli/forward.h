@@ -12,7 +12,8 @@ namespace planlint {
 /// Whether the command line is `verify ...`, or `stats ...` with `--data`.
 bool reads_table_data(std::span<char*> arguments);
 
-/// Becomes `planlint-data`, from beside this executable or from ../libexec/planlint. Returns only if it fails.
+/// Becomes `planlint-data`, from beside this executable or from ../libexec/planlint. Returns only if it
+/// fails.
 int forward_to_data_tools(char** argv);
 
 /// Stands for `verify` in the help and the completions.

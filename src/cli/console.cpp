@@ -1,0 +1,57 @@
+#include "cli/console.h"
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+
+#include "cli/command.h"
+#include "report/report.h"
+
+namespace planlint {
+namespace {
+
+std::string_view environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+bool is_terminal(std::FILE* stream) { return isatty(fileno(stream)) != 0 && environment("TERM") != "dumb"; }
+
+}  // namespace
+
+std::string& colour_choice() {
+  static std::string choice = "auto";
+  return choice;
+}
+
+bool takes_colour(std::FILE* stream) {
+  if (colour_choice() != "auto") return colour_choice() == "always";
+  return environment("NO_COLOR").empty() && is_terminal(stream);
+}
+
+void print(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    throw InputError("", 0, std::string("cannot write to standard output: ") + std::strerror(errno));
+  }
+}
+
+void print_error(const InputError& error) {
+  std::fputs(terminal_error(error, {.colour = takes_colour(stderr)}).c_str(), stderr);
+}
+
+Progress::~Progress() {
+  if (shown_) std::fputs("\r\x1b[K", stderr);
+}
+
+void Progress::update(size_t done, size_t total) {
+  const std::unique_lock lock(mutex_, std::try_to_lock);
+  const auto now = std::chrono::steady_clock::now();
+  if (!lock || now < next_) return;
+  next_ = now + std::chrono::milliseconds(100);
+  shown_ = is_terminal(stderr);
+  if (shown_) std::fprintf(stderr, "\rjudged %zu of %zu files", done, total);
+}
+
+}  // namespace planlint

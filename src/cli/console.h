@@ -1,0 +1,33 @@
+#pragma once
+
+#include <chrono>
+#include <cstdio>
+#include <mutex>
+#include <string>
+
+namespace planlint {
+
+/// The value of --color: "auto", "always" or "never".
+std::string& colour_choice();
+
+bool takes_colour(std::FILE* stream);
+
+/// A count on standard error, once a run has lasted long enough to need one. It is silent unless that is a
+/// terminal, and wipes itself.
+class Progress {
+ public:
+  Progress() = default;
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+  ~Progress();
+
+  void update(size_t done, size_t total);
+
+ private:
+  std::mutex mutex_;
+  std::chrono::steady_clock::time_point next_ =
+      std::chrono::steady_clock::now() + std::chrono::milliseconds(300);
+  bool shown_ = false;
+};
+
+}  // namespace planlint

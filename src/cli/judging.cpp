@@ -1,0 +1,105 @@
+#include "cli/judging.h"
+
+#include <algorithm>
+#include <set>
+
+#include "base/files.h"
+#include "base/text.h"
+#include "cli/console.h"
+#include "settings/values.h"
+
+namespace planlint {
+namespace {
+
+const Format* format_named(std::string_view name) {
+  return &*std::ranges::find(all_formats(), name, &Format::name);
+}
+
+const Format* format_of_file(const std::string& path) {
+  const std::string name = lower(path);
+  for (const Format& format : all_formats()) {
+    if (!format.extension.empty() && name.ends_with(format.extension)) return &format;
+  }
+  return format_named("terminal");
+}
+
+}  // namespace
+
+void add_settings_options(std::vector<Option>& options, Flags& flags) {
+  options.insert(
+      options.end(),
+      {{"--stats", &flags.stats, "Production's table sizes, in JSON or YAML", "FILE"},
+       {"--conf", &flags.conf, "A Spark setting, such as spark.driver.memory=8g", "KEY=VALUE"},
+       {"--spark-defaults,--properties-file", &flags.spark_defaults,
+        "Spark settings from a spark-defaults.conf", "FILE"},
+       {"--rule", &flags.rules, "RULE=off, RULE=SEVERITY or RULE.THRESHOLD=VALUE", "SETTING"},
+       {"--require-sizes", &flags.require_sizes, "Make a broadcast of unknown size an error"},
+       {"--config", &flags.config, "Use this settings file instead of the nearest planlint.yaml", "FILE"},
+       {"--no-config", &flags.no_config, "Use no settings file"}});
+}
+
+Option fail_on_option(Flags& flags, const std::string& help) {
+  return {"--fail-on", &flags.fail_on, help, "LEVEL", {std::begin(kFailOnNames), std::end(kFailOnNames)}};
+}
+
+std::vector<JudgedFile> judge_with_progress(const Inputs& inputs, JudgeOptions options) {
+  Progress progress;
+  options.progress = [&](size_t done, size_t total) { progress.update(done, total); };
+  return judge_files(inputs, options);
+}
+
+bool print_errors(const Outcome& outcome) {
+  const std::vector<const InputError*> errors = outcome.errors();
+  for (const InputError* error : errors) print_error(*error);
+  return !errors.empty();
+}
+
+void Reports::add_options(std::vector<Option>& options) {
+  Option format{"-f,--format", &names_, "The report to write", "FORMAT"};
+  for (const Format& known : all_formats()) format.choices.push_back(known.name);
+  options.push_back(std::move(format));
+  options.push_back(
+      {"-o,--output", &outputs_,
+       "Where to write it; repeat both for several reports. Alone, its extension chooses the format",
+       "FILE"});
+}
+
+void Reports::resolve() {
+  if (outputs_.empty()) outputs_ = {"-"};
+  if (!names_.empty() && names_.size() != outputs_.size()) {
+    throw InputError("", 0, "each --format needs its own --output",
+                     "write, for example, --format sarif --output a.sarif --format github --output -");
+  }
+  std::set<std::string> taken;
+  for (size_t i = 0; i < outputs_.size(); ++i) {
+    if (!taken.insert(absolute_path(outputs_[i])).second)
+      throw InputError(outputs_[i], 0, "two reports cannot go to one output");
+    formats_.push_back(names_.empty() ? format_of_file(outputs_[i]) : format_named(names_[i]));
+  }
+  if (std::ranges::count(outputs_, "-") + std::ranges::count(outputs_, "/dev/stdout") ==
+      0) {  // The log still says why the run failed.
+    outputs_.emplace_back("-");
+    formats_.push_back(format_named("terminal"));
+  }
+}
+
+bool Reports::need_steps() const { return std::ranges::any_of(formats_, &Format::needs_steps); }
+
+int Reports::write(const Outcome& outcome, bool with_trees) const {
+  bool failed = print_errors(outcome);
+  for (size_t i = 0; i < formats_.size(); ++i) {
+    try {
+      if (outputs_[i] == "-" || outputs_[i] == "/dev/stdout") {
+        print(formats_[i]->write(outcome, {.colour = takes_colour(stdout), .trees = with_trees}));
+      } else {
+        write_file(outputs_[i], formats_[i]->write(outcome, {.trees = with_trees, .errors = true}));
+      }
+    } catch (const InputError& error) {
+      print_error(error);
+      failed = true;
+    }
+  }
+  return failed ? kExitFailure : outcome.fails() ? kExitFindings : kExitClean;
+}
+
+}  // namespace planlint

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "cli/command.h"
+#include "gate/judge.h"
+#include "report/report.h"
+
+// What the commands that judge plans have in common.
+
+namespace planlint {
+
+/// The options that say what to judge by.
+void add_settings_options(std::vector<Option>& options, Flags& flags);
+
+Option fail_on_option(Flags& flags, const std::string& help);
+
+/// `judge_files`, with a count on a terminal.
+std::vector<JudgedFile> judge_with_progress(const Inputs& inputs, JudgeOptions options);
+
+/// Shows the errors, and says whether there were any.
+bool print_errors(const Outcome& outcome);
+
+/// The reports that a run is asked for.
+class Reports {
+ public:
+  void add_options(std::vector<Option>& options);
+
+  /// Pairs formats with files. Call it before the work, so that a slip is caught early.
+  void resolve();
+
+  bool need_steps() const;
+  const std::vector<std::string>& files() const { return outputs_; }
+
+  /// Writes each one, even if another cannot be written. Gives the exit code.
+  int write(const Outcome& outcome, bool with_trees) const;
+
+ private:
+  std::vector<std::string> names_;
+  std::vector<std::string> outputs_;  ///< "-" is standard output.
+  std::vector<const Format*> formats_;
+};
+
+}  // namespace planlint

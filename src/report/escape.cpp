@@ -1,0 +1,64 @@
+#include "report/escape.h"
+
+#include <fmt/format.h>
+#include <utf8.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+
+namespace planlint {
+namespace {
+
+bool is_unprintable(uint32_t c) {
+  return c < 0x20 || (c >= 0x7F && c <= 0x9F) || (c >= 0x2028 && c <= 0x202E) ||
+         (c >= 0x2066 && c <= 0x2069) || c == 0xFFFE || c == 0xFFFF;
+}
+
+std::string with_references(std::string_view text, std::string_view special) {
+  std::string result;
+  for (const char c : printable(text)) {
+    if (special.find(c) == std::string_view::npos) {
+      result += c;
+    } else {
+      result += fmt::format("&#{};", static_cast<int>(c));
+    }
+  }
+  return result;
+}
+
+}  // namespace
+
+std::string printable(std::string_view text) {
+  unsigned char odd = 0;  // No early exit, so that the loop is vectorised.
+  for (const char c : text) odd |= static_cast<unsigned char>(c - ' ') > '~' - ' ';
+  if (odd == 0) return std::string(text);
+  std::string valid;
+  utf8::unchecked::replace_invalid(text.begin(), text.end(), std::back_inserter(valid));
+  std::string result;
+  for (auto at = valid.begin(); at != valid.end();) {
+    const uint32_t c = utf8::unchecked::next(at);
+    utf8::unchecked::append(c < 0x20 && is_space(static_cast<char>(c)) ? ' '
+                            : is_unprintable(c)                        ? 0xFFFD
+                                                                       : c,
+                            std::back_inserter(result));
+  }
+  return result;
+}
+
+std::string log_text(std::string_view text) {
+  std::string result = printable(text);
+  if (!contains(result, "##")) return result;
+  return replace_all(replace_all(result, "##[", "## ["), "##vso[", "## vso[");
+}
+
+std::string html_text(std::string_view text) { return with_references(text, "&<>\"'["); }
+
+std::string markdown_text(std::string_view text) {
+  // GitHub finds mentions, issue numbers and bare links after it has read references. A word joiner stops it.
+  const std::string inert =
+      replace_all(replace_all(replace_all(text, "@", "@\u2060"), "://", ":\u2060//"), "www.", "www\u2060.");
+  return with_references(replace_all(inert, "#", "#\u2060"), "&<>\\`*_[]|~$");
+}
+
+}  // namespace planlint

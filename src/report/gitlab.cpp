@@ -1,0 +1,48 @@
+#include <fmt/format.h>
+
+#include "gate/baseline.h"
+#include "report/escape.h"
+#include "report/json_text.h"
+#include "report/report.h"
+#include "report/wording.h"
+#include "settings/paths.h"
+
+namespace planlint {
+namespace {
+
+OrderedJson quality_item(std::string_view check, std::string_view severity, const std::string& description,
+                         const std::string& fingerprint, const std::string& file, int line) {
+  OrderedJson item = json_object(5);
+  item["description"] = printable(description);
+  item["check_name"] = check;
+  item["fingerprint"] = fingerprint;
+  item["severity"] = severity;
+  OrderedJson& location = item["location"] = json_object(2);
+  location["path"] = repository_path(file);
+  location["lines"]["begin"] = std::max(line, 1);
+  return item;
+}
+
+}  // namespace
+
+std::string gitlab_report(const Outcome& outcome, const ReportStyle&) {
+  constexpr std::string_view kSeverities[] = {"info", "minor", "critical"};
+  const std::vector<const Reported*> findings = outcome.findings();
+  const std::vector<const InputError*> errors = outcome.errors();
+  const auto item = [&](size_t i) {
+    if (i < errors.size()) {
+      const InputError& error = *errors[i];
+      const std::string fingerprint =
+          stable_hash(fmt::format("{}\n{}\n{}", repository_path(error.file), error.line, error.what()));
+      return quality_item("unusable-input", "blocker", error_text(error), fingerprint, error.file,
+                          error.line);
+    }
+    const Reported& finding = *findings[i - errors.size()];
+    return quality_item(finding.rule, kSeverities[static_cast<int>(finding.severity)],
+                        finding.message + (finding.fix.empty() ? "" : ". Fix: " + finding.fix),
+                        finding.fingerprint, finding.location.file, finding.location.line);
+  };
+  return json_list(errors.size() + findings.size(), item) + "\n";
+}
+
+}  // namespace planlint

@@ -1,0 +1,126 @@
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "report/json_text.h"
+#include "report/report.h"
+#include "report/wording.h"
+
+namespace planlint {
+namespace {
+
+/// A count is written as an integer where a double holds it exactly. JSON has no infinity.
+void put_figure(OrderedJson& object, const char* key, std::optional<double> value) {
+  if (!value || !std::isfinite(*value)) return;
+  if (*value == std::floor(*value) && std::abs(*value) < 9e15) {
+    object[key] = static_cast<int64_t>(*value);
+  } else {
+    object[key] = *value;
+  }
+}
+
+void put_text(OrderedJson& object, const char* key, const std::string& text) {
+  if (!text.empty()) object[key] = text;
+}
+
+OrderedJson size_json(const Size& size) {
+  OrderedJson json = json_object(8);
+  put_figure(json, "estimate", size.estimate.value);
+  put_figure(json, "lower", size.estimate.lower);
+  put_figure(json, "upper", size.estimate.upper);
+  if (size.estimate.value) json["source"] = name_of(size.estimate.source);
+  put_figure(json, "measured", size.measured);
+  if (size.projected) {
+    put_figure(json, "projected", size.projected->value);
+    put_figure(json, "projected_low", size.projected->low);
+    put_figure(json, "projected_high", size.projected->high);
+  }
+  return json;
+}
+
+OrderedJson plan_json(const FileOutcome& file, const PlanSummary& plan) {
+  OrderedJson json = json_object(8);
+  json["file"] = file.path;
+  json["line"] = plan.line;
+  put_text(json, "name", plan.name);
+  OrderedJson& joins = json["joins"] = OrderedJson::array();
+  for (const JoinSummary& join : plan.joins) {
+    OrderedJson& item = joins.emplace_back(json_object(4));
+    item["kind"] = name_of(join.kind);
+    item["line"] = join.line;
+    item["rows"] = size_json(join.rows);
+    put_text(item, "skipped", join.skipped);
+  }
+  OrderedJson& broadcasts = json["broadcasts"] = OrderedJson::array();
+  for (const BroadcastSummary& broadcast : plan.broadcasts) {
+    OrderedJson& item = broadcasts.emplace_back(json_object(3));
+    item["line"] = broadcast.line;
+    item["rows"] = size_json(broadcast.size.rows);
+    item["bytes"] = size_json(broadcast.size.bytes);
+  }
+  return json;
+}
+
+OrderedJson finding_json(const Reported& finding) {
+  OrderedJson json = json_object(20);
+  json["rule"] = finding.rule;
+  json["severity"] = name_of(finding.severity);
+  json["file"] = finding.location.file;
+  json["line"] = finding.location.line;
+  json["column"] = finding.location.column;
+  json["message"] = finding.message;
+  json["evidence"] = finding.evidence;
+  put_text(json, "cause", finding.cause);
+  put_text(json, "fix", finding.fix);
+  put_text(json, "rewrite", finding.rewrite);
+  json["tables"] = finding.tables;
+  put_figure(json, "size", finding.size);
+  if (finding.plan_location) {
+    json["plan_file"] = finding.plan_location->file;
+    json["plan_line"] = finding.plan_location->line;
+  }
+  if (finding.executions > 1) json["executions"] = finding.executions;
+  json["fails"] = finding.fails;
+  json["fingerprint"] = finding.fingerprint;
+  return json;
+}
+
+OrderedJson error_json(const InputError& error) {
+  OrderedJson json = json_object(4);
+  put_text(json, "file", error.file);
+  if (error.line > 0) json["line"] = error.line;
+  json["message"] = error.what();
+  put_text(json, "help", error.help);
+  return json;
+}
+
+OrderedJson summary_json(const Outcome& outcome) {
+  return {{"plans", outcome.plans()},
+          {"errors", outcome.count(Severity::Error)},
+          {"warnings", outcome.count(Severity::Warning)},
+          {"notes", outcome.count(Severity::Note)},
+          {"waived", outcome.waived},
+          {"baselined", outcome.baselined},
+          {"passed_over", outcome.passed_over},
+          {"unjudged_broadcasts", outcome.unjudged_broadcasts()},
+          {"uncovered_tables", outcome.uncovered_tables()}};
+}
+
+}  // namespace
+
+std::string json_report(const Outcome& outcome, const ReportStyle&) {
+  std::vector<std::pair<const FileOutcome*, const PlanSummary*>> plans;
+  for (const FileOutcome& file : outcome.files) {
+    for (const PlanSummary& plan : file.plans) plans.emplace_back(&file, &plan);
+  }
+  const std::vector<const Reported*> findings = outcome.findings();
+  const std::vector<const InputError*> errors = outcome.errors();
+  return fmt::format(
+      "{{\"version\":1,\n\"plans\":{},\n\"findings\":{},\n\"errors\":{},\n\"notes\":{},\n\"summary\":{}}}\n",
+      json_list(plans.size(), [&](size_t i) { return plan_json(*plans[i].first, *plans[i].second); }),
+      json_list(findings.size(), [&](size_t i) { return finding_json(*findings[i]); }),
+      json_list(errors.size(), [&](size_t i) { return error_json(*errors[i]); }), json_text(outcome.notes),
+      json_text(summary_json(outcome)));
+}
+
+}  // namespace planlint

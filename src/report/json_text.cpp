@@ -1,0 +1,33 @@
+#include "report/json_text.h"
+
+#include "base/text.h"
+#include "base/threads.h"
+
+namespace planlint {
+
+std::string json_text(const OrderedJson& json) {
+  std::string text = json.dump(-1, ' ', false, OrderedJson::error_handler_t::replace);
+  return contains(text, "##") ? replace_all(text, "##", "#\\u0023") : text;
+}
+
+std::string json_list(size_t count, const std::function<OrderedJson(size_t)>& item) {
+  constexpr size_t kBatch = 256;
+  std::vector<std::string> batches((count + kBatch - 1) / kBatch);
+  parallel_for(batches.size(), [&](size_t batch) {
+    for (size_t i = batch * kBatch; i < std::min(count, (batch + 1) * kBatch); ++i) {
+      batches[batch].append(i == 0 ? "\n  " : ",\n  ").append(json_text(item(i)));
+    }
+  });
+  std::string text = "[";
+  for (const std::string& batch : batches) text += batch;
+  text += count == 0 ? "]" : "\n]";
+  return text;
+}
+
+OrderedJson json_object(size_t keys) {
+  OrderedJson object = OrderedJson::object();
+  object.get_ref<OrderedJson::object_t&>().reserve(keys);
+  return object;
+}
+
+}  // namespace planlint

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <functional>
+#include <nlohmann/json.hpp>
+#include <string>
+
+// A report's long lists are written an item at a time, since one DOM for all of them would cost more time and
+// memory than judging the plans.
+
+namespace planlint {
+
+using OrderedJson = nlohmann::ordered_json;
+
+/// Compact, valid whatever bytes the strings hold, and with nothing in it that a CI runner would obey.
+std::string json_text(const OrderedJson& json);
+
+/// An array with an item on each line. `item` may be called from several threads.
+std::string json_list(size_t count, const std::function<OrderedJson(size_t)>& item);
+
+/// An object with room for `keys` keys. Growing one copies all of its values.
+OrderedJson json_object(size_t keys);
+
+}  // namespace planlint

@@ -1,0 +1,70 @@
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "report/escape.h"
+#include "report/report.h"
+#include "report/wording.h"
+
+namespace planlint {
+namespace {
+
+// A pull request's comment holds 65,536 characters, which is also well within a step summary's 1 MiB.
+constexpr size_t kMarkdownBytes = 60'000;
+constexpr size_t kSentenceBytes = 2'000;
+
+std::string sentence(std::string_view text) { return markdown_text(shorten(text, kSentenceBytes)); }
+
+std::string code_block(const std::vector<std::string_view>& lines) {
+  std::string code;
+  for (const std::string_view line : lines) {
+    // A line that starts with "::" would be a command if the report were printed in a GitHub job.
+    const std::string text = log_text(shorten(line, kSentenceBytes));
+    code += (trim(text).starts_with("::") ? "\u2060" : "") + text + "\n";
+  }
+  std::string fence = "```";
+  while (contains(code, fence)) fence += '`';
+  return fmt::format("\n{0}text\n{1}{0}\n", fence, code);
+}
+
+std::string finding_section(const Placed& item) {
+  const Reported& finding = *item.finding;
+  const Location& place = finding.location;
+  std::string text =
+      fmt::format("\n### {}: `{}` at {}:{}\n\n**Finding:** {}\n", name_of(finding.severity), finding.rule,
+                  markdown_text(place.file), place.line, sentence(finding.message));
+  if (!place.excerpt.empty()) text += code_block({place.excerpt});
+  text += '\n';
+  for (const Remark& remark : remarks_on(finding, *item.file))
+    text += fmt::format("- **{}:** {}\n", remark.label, sentence(remark.text));
+  return finding.rewrite.empty() ? text : text + code_block(rewrite_lines(finding));
+}
+
+}  // namespace
+
+std::string markdown_report(const Outcome& outcome, const ReportStyle&) {
+  std::string text = fmt::format("## planlint: {}\n", summary_line(outcome));
+  size_t left_out = 0;
+  const auto add = [&](const auto& make_section) {
+    const std::string section = left_out == 0 ? make_section() : "";
+    if (left_out == 0 && text.size() + section.size() <= kMarkdownBytes) {
+      text += section;
+    } else {
+      ++left_out;
+    }
+  };
+  for (const InputError* error : outcome.errors()) {
+    add([&] {
+      return fmt::format("\n**Could not be used:** {} {}\n", markdown_text(place_of(*error)),
+                         sentence(error_text(*error)));
+    });
+  }
+  for (const std::string& note : outcome.notes)
+    add([&] { return fmt::format("\n> **Note:** {}\n", sentence(note)); });
+  for (const Placed& item : worst_first(outcome)) add([&] { return finding_section(item); });
+  if (left_out != 0)
+    text += fmt::format("\n{} more did not fit. The other reports hold them all.\n", format_count(left_out));
+  return text;
+}
+
+}  // namespace planlint

@@ -1,0 +1,97 @@
+#include "report/wording.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "report/escape.h"
+
+namespace planlint {
+
+std::string summary_line(const Outcome& outcome) {
+  std::vector<std::string> counts;
+  for (const Severity severity : {Severity::Error, Severity::Warning, Severity::Note}) {
+    if (const size_t count = outcome.count(severity); count != 0)
+      counts.push_back(format_count(count, name_of(severity)));
+  }
+  const size_t files = std::ranges::count(outcome.files, true, &FileOutcome::judged);
+  const size_t plans = outcome.plans();
+  std::string line =
+      files == 0 ? "nothing was judged"
+                 : fmt::format("{} in {}", counts.empty() ? "no findings" : in_words(counts),
+                               plans != 0 ? format_count(plans, "plan") : format_count(files, "file"));
+  std::vector<std::string> asides;
+  if (outcome.waived != 0) asides.push_back(format_count(outcome.waived) + " waived");
+  if (outcome.baselined != 0) asides.push_back(format_count(outcome.baselined) + " in the baseline");
+  if (outcome.passed_over != 0)
+    asides.push_back(format_count(outcome.passed_over, "file") + " with no plan passed over");
+  if (!asides.empty()) line += " (" + join(asides, ", ") + ")";
+  if (const size_t errors = outcome.errors().size(); errors != 0)
+    line += "; " + format_count(errors, "input") + " could not be used";
+  return line;
+}
+
+std::vector<Remark> remarks_on(const Reported& finding, const FileOutcome& file) {
+  std::vector<Remark> remarks;
+  const std::string query = finding.plan ? file.plans[*finding.plan].name : "";
+  if (finding.executions > 1) {
+    remarks.push_back(
+        {"note", fmt::format("found in {} executions; the worst is {}", finding.executions, query)});
+  } else if (!query.empty()) {
+    remarks.push_back({"note", "in " + query});
+  }
+  if (const std::optional<Location>& place = finding.plan_location) {
+    remarks.push_back({"note", fmt::format("planned as {} ({}:{})", shorten(place->excerpt, 100), place->file,
+                                           place->line)});
+  }
+  for (const std::string& line : finding.evidence) remarks.push_back({"note", line});
+  if (!finding.cause.empty()) remarks.push_back({"cause", finding.cause});
+  if (!finding.fix.empty()) remarks.push_back({"fix", finding.fix});
+  return remarks;
+}
+
+std::string plain_details(const Reported& finding, const FileOutcome& file) {
+  std::string text;
+  for (const Remark& remark : remarks_on(finding, file))
+    text.append("\n").append(remark.label).append(": ").append(log_text(remark.text));
+  for (const std::string_view line : rewrite_lines(finding)) text.append("\n  | ").append(log_text(line));
+  return text;
+}
+
+std::vector<std::string_view> rewrite_lines(const Finding& finding) {
+  std::string_view text = finding.rewrite;
+  consume_suffix(text, "\n");
+  return text.empty() ? std::vector<std::string_view>() : split(text, "\n");
+}
+
+std::string place_of(const InputError& error) {
+  return error.line > 0 ? fmt::format("{}:{}", error.file, error.line) : error.file;
+}
+
+std::string error_text(const InputError& error) {
+  return error.what() + (error.help.empty() ? "" : "; " + error.help);
+}
+
+std::string plan_title(const FileOutcome& file, const PlanSummary& plan) {
+  return fmt::format("{}:{}{}", file.path, plan.line, plan.name.empty() ? "" : " (" + plan.name + ")");
+}
+
+std::vector<Placed> placed_findings(const Outcome& outcome) {
+  std::vector<Placed> all;
+  for (const FileOutcome& file : outcome.files) {
+    for (const Reported& finding : file.findings) all.push_back({&finding, &file});
+  }
+  return all;
+}
+
+std::vector<Placed> worst_first(const Outcome& outcome) {
+  std::vector<Placed> all = placed_findings(outcome);
+  std::ranges::stable_sort(all, std::greater(), [](const Placed& item) {
+    return std::pair(item.finding->fails, item.finding->severity);
+  });
+  return all;
+}
+
+}  // namespace planlint
