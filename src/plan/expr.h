@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -66,7 +67,13 @@ bool same_expr(const Expr& a, const Expr& b);
 /// The printed values of a Set. There are fewer than its `id` if Spark left some out.
 std::vector<std::string_view> set_values(const Expr& set);
 
+/// "sum(amount#46)" becomes "sum(amount)".
+std::string without_ids(std::string_view text);
+
+/// What to write before a column's name, such as "o.".
+using ColumnPrefix = std::function<std::string(const Expr& column)>;
+
 /// SQL-like text with no ids, for messages and fingerprints. It stops growing soon after `limit` bytes.
-std::string to_sql(const Expr& expr, size_t limit = 300);
+std::string to_sql(const Expr& expr, size_t limit = 300, const ColumnPrefix& prefix = {});
 
 }  // namespace planlint

@@ -65,6 +65,12 @@ std::string_view name_of(JoinKind kind);
 /// As Spark prints it: "LeftOuter".
 std::string_view name_of(JoinType type);
 
+/// A path without the partition folders, part files and wildcards at its end.
+std::string_view table_folder(std::string_view path);
+
+/// "orders" for "shop.orders", and for "s3://lake/orders/day=1".
+std::string_view last_name(std::string_view name);
+
 struct Scan {
   std::string_view table;     ///< With as much of catalog and database as the plan prints; may be empty.
   std::string_view location;  ///< The first path. It ends in "..." where Spark cut it.
@@ -99,6 +105,9 @@ struct Join {
   const Expr* exists = nullptr;  ///< The column that an existence join appends.
 
   bool pairwise() const { return kind == JoinKind::Cartesian || kind == JoinKind::NestedLoop; }
+  bool broadcasts() const {
+    return build && (kind == JoinKind::BroadcastHash || kind == JoinKind::NestedLoop);
+  }
 };
 
 /// Spark aggregates in steps. `output` is empty where the plan does not print it, as in simple mode. Comet

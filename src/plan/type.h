@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -45,6 +46,9 @@ struct Field {
 
 /// Reads Spark's SQL, JSON and Scala spellings: "bigint", "long", "LongType", "decimal(7,2)", "array<int>".
 Type parse_type(std::string_view text);
+
+/// In SQL's spelling: "bigint", "decimal(7,2)". A nested type gives only its kind.
+std::string name_of(Type type);
 
 /// The members of "struct<a:int,b:string>", the element of an array, or the key and value of a map.
 /// A list that Spark cut short gives the members that are whole.

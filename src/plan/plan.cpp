@@ -1,0 +1,86 @@
+#include "plan/plan.h"
+
+#include <algorithm>
+#include <cmath>
+#include <unordered_set>
+
+#include "base/text.h"
+
+namespace planlint {
+
+std::string_view name_of(JoinKind kind) {
+  constexpr std::string_view kNames[] = {"cartesian",     "nested_loop", "broadcast_hash",
+                                         "shuffled_hash", "sort_merge",  "other"};
+  return kNames[static_cast<int>(kind)];
+}
+
+std::string_view name_of(JoinType type) {
+  constexpr std::string_view kNames[] = {"Inner",    "Cross",    "LeftOuter",  "RightOuter",   "FullOuter",
+                                         "LeftSemi", "LeftAnti", "LeftSingle", "ExistenceJoin"};
+  return kNames[static_cast<int>(type)];
+}
+
+std::string_view table_folder(std::string_view path) {
+  while (true) {
+    const size_t slash = path.rfind('/');
+    const std::string_view last = path.substr(slash + 1);
+    const bool inside_table = last.empty() || last.starts_with("part-") || last.starts_with('*') ||
+                              last.starts_with('{') || contains(last, "=");
+    if (!inside_table || slash == std::string_view::npos) return path;
+    path = path.substr(0, slash);
+  }
+}
+
+std::string_view last_name(std::string_view name) {
+  if (!contains(name, "/")) return name.substr(name.rfind('.') + 1);
+  name = table_folder(name);
+  name.remove_prefix(name.rfind('/') + 1);
+  for (const char* suffix :
+       {".gz", ".snappy", ".parquet", ".orc", ".csv", ".tsv", ".json", ".jsonl", ".avro", ".delta"}) {
+    consume_suffix(name, suffix);
+  }
+  return name;
+}
+
+std::string_view Scan::short_name() const {
+  if (!table.empty()) return last_name(table);
+  const std::string_view folder = table_folder(location);
+  return folder.ends_with("...") || !contains(folder, "/") ? "" : last_name(folder);
+}
+
+double Range::rows() const {
+  if (step == 0) return 0;
+  return static_cast<double>(std::max(0.0L, std::ceil((static_cast<long double>(end) - start) / step)));
+}
+
+std::vector<std::string> tables_below(const Plan& plan, NodeId id, size_t limit) {
+  std::vector<std::string> names;
+  std::unordered_set<NodeId> reused;
+  std::vector<NodeId> pending{id};
+  // The budget keeps a finding on each join of a long chain from costing the square of its length.
+  for (size_t budget = 250 * std::min<size_t>(limit, plan.size());
+       budget > 0 && !pending.empty() && names.size() < limit; --budget) {
+    const Node& node = plan[pending.back()];
+    pending.pop_back();
+    pending.insert(pending.end(), node.children.rbegin(), node.children.rend());
+    if (node.reuses != kNoNode && reused.insert(node.reuses).second) pending.push_back(node.reuses);
+    const Scan* scan = node.as<Scan>();
+    const std::string_view name = scan == nullptr ? "" : scan->short_name();
+    if (!name.empty() && std::ranges::find(names, name) == names.end()) names.emplace_back(name);
+  }
+  return names;
+}
+
+NodeId broadcast_of(const Plan& plan, NodeId join) {
+  const Join* details = plan[join].as<Join>();
+  if (details == nullptr || !details->broadcasts()) return kNoNode;
+  NodeId id = plan[join].children[static_cast<int>(*details->build)];
+  while (id != kNoNode && plan[id].op != Op::Broadcast) {
+    const Node& node = plan[id];
+    const bool forwards = node.op == Op::Passthrough && !node.children.empty();
+    id = forwards ? node.children[0] : node.reuses;
+  }
+  return id;
+}
+
+}  // namespace planlint
