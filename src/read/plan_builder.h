@@ -15,12 +15,14 @@ class PlanBuilder {
 
   Arena& arena() { return *plan_.arena; }
 
-  /// Adds an operator from its one-line form, such as "Filter (a#1 > 2)". The text must live in the arena.
-  NodeId add(std::string_view line, Span span, NodeId parent);
+  /// Adds an operator from its one-line form, such as "Filter (a#1 > 2)". `details` is its block in formatted
+  /// mode. Both must live in the arena.
+  NodeId add(std::string_view line, Span span, NodeId parent, std::string_view details = {});
 
   NodeId add(Node node, NodeId parent);
 
   Node& operator[](NodeId id) { return plan_.nodes[id]; }
+  void reserve(size_t operators) { plan_.nodes.reserve(operators); }
   NodeId size() const { return plan_.size(); }
 
   /// Sets subqueries apart from children, keeps one copy of those that are printed twice, links each Reuse

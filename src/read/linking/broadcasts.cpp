@@ -1,0 +1,79 @@
+#include <utility>
+
+#include "base/text.h"
+#include "read/linking/linking.h"
+
+namespace planlint {
+namespace {
+
+/// The side that holds a broadcast exchange, for engines that do not print the build side.
+Side side_with_exchange(const Plan& plan, const Node& join) {
+  NodeId id = join.children[0];
+  while (plan[id].op == Op::Passthrough) id = plan[id].children[0];
+  return plan[id].op == Op::Broadcast ? Side::Left : Side::Right;
+}
+
+/// Puts a Broadcast node between a join and its build side, and gives its id.
+NodeId add_broadcast(Plan& plan, NodeId join, Side side) {
+  const NodeId id = plan.size();
+  const NodeId input = std::exchange(plan.nodes[join].children[static_cast<int>(side)], id);
+  plan.nodes[input].parent = id;
+  Node node{.op = Op::Broadcast,
+            .name = "Broadcast",
+            .text = plan[input].text,
+            .span = plan[input].span,
+            .parent = join,
+            .children = {input}};
+  node.details = Broadcast{.printed = false};
+
+  // Databricks broadcasts through a shuffle stage, whose measured size is then the broadcast's.
+  for (NodeId stage = input; !node.measured.bytes && plan[stage].op == Op::Passthrough;
+       stage = plan[stage].children[0]) {
+    node.measured = plan[stage].measured;
+  }
+  plan.nodes.push_back(std::move(node));
+  return id;
+}
+
+}  // namespace
+
+void link_broadcasts(Plan& plan) {
+  const NodeId printed = plan.size();
+  std::vector<NodeId> added_above(printed, kNoNode);
+  for (NodeId id = 0; id < printed; ++id) {
+    Join* join = plan.nodes[id].as<Join>();
+    if (join == nullptr || (join->kind != JoinKind::BroadcastHash && join->kind != JoinKind::NestedLoop))
+      continue;
+    if (!join->build) join->build = side_with_exchange(plan, plan[id]);
+    if (broadcast_of(plan, id) != kNoNode) continue;
+    const NodeId broadcast = add_broadcast(plan, id, *join->build);
+    added_above[plan[broadcast].children[0]] = broadcast;
+  }
+  if (plan.size() > printed) {
+    std::vector<NodeId> order;
+    for (NodeId id = 0; id < printed; ++id) {
+      if (added_above[id] != kNoNode) order.push_back(added_above[id]);
+      order.push_back(id);
+    }
+    renumber(plan, order);
+  }
+
+  for (NodeId id = 0; id < plan.size(); ++id) {
+    const NodeId target = broadcast_of(plan, id);
+    if (target == kNoNode) continue;
+    Join& join = *plan.nodes[id].as<Join>();
+    Broadcast& broadcast = *plan.nodes[target].as<Broadcast>();
+    // Formatted mode shows NOT IN only here, as the last argument of the mode.
+    if (join.type == JoinType::LeftAnti && contains(plan[target].arguments, "),true)"))
+      join.null_aware = true;
+
+    // Prefer the join above the exchange, whose keys have the ids of its columns.
+    NodeId above = plan[target].parent;
+    while (above != kNoNode && plan[above].op == Op::Passthrough) above = plan[above].parent;
+    if (broadcast.join != kNoNode && above != id) continue;
+    broadcast.join = id;
+    broadcast.keys = join.build == Side::Left ? join.left_keys : join.right_keys;
+  }
+}
+
+}  // namespace planlint

@@ -1,0 +1,71 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "read/linking/linking.h"
+
+namespace planlint {
+
+bool needs_child(Op op) {
+  switch (op) {
+    case Op::Unknown:
+    case Op::Scan:
+    case Op::LocalScan:
+    case Op::Range:
+    case Op::Cache:
+    case Op::Reuse:
+    case Op::Subquery:
+    case Op::MapRows:
+    case Op::Command: return false;
+    default: return true;
+  }
+}
+
+void check_shape(Plan& plan) {
+  for (Node& node : plan.nodes) {
+    const size_t children = node.children.size();
+    const bool guessed_from_name =
+        node.op == Op::Scan || (node.op == Op::Join && node.as<Join>()->kind == JoinKind::Other);
+    if (guessed_from_name && children != (node.op == Op::Join ? 2 : 0)) {
+      if (node.op == Op::Scan || children > 2)
+        node = {Op::Unknown, node.name,   node.text,     node.arguments, node.span,
+                node.number, node.parent, node.children, node.subqueries};
+    }
+    if (node.op == Op::Command && children == 1) node.op = Op::Passthrough;
+    if (node.op == Op::MapRows || node.op == Op::Unknown || node.op == Op::Command) continue;
+
+    const size_t least = node.op == Op::Join ? 2 : needs_child(node.op) ? 1 : 0;
+    const size_t most = node.op == Op::Union ? children : std::max<size_t>(least, 1);
+    if (children < least || children > most) {
+      throw InputError("", node.span.line,
+                       fmt::format("the plan is {}: {} has {} input{} instead of {}",
+                                   children < least ? "cut off" : "damaged", node.name, children,
+                                   children == 1 ? "" : "s", children < least ? least : most),
+                       std::string(kHowToSaveAPlan));
+    }
+  }
+}
+
+void renumber(Plan& plan, const std::vector<NodeId>& order) {
+  std::vector<NodeId> new_ids(plan.size(), kNoNode);
+  std::vector<Node> nodes;
+  nodes.reserve(order.size());
+  for (const NodeId id : order) {
+    new_ids[id] = static_cast<NodeId>(nodes.size());
+    nodes.push_back(std::move(plan.nodes[id]));
+  }
+  const auto update = [&](NodeId& id) { id = id == kNoNode ? kNoNode : new_ids[id]; };
+  for (Node& node : nodes) {
+    update(node.parent);
+    update(node.reuses);
+    for (std::vector<NodeId>* ids : {&node.children, &node.subqueries}) {
+      std::ranges::for_each(*ids, update);
+      std::erase(*ids, kNoNode);
+    }
+  }
+  plan.nodes = std::move(nodes);
+}
+
+}  // namespace planlint

@@ -1,0 +1,290 @@
+#include "read/operators/operator_reader.h"
+
+#include <algorithm>
+#include <charconv>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "read/operators/expression_parser.h"
+#include "read/operators/operator_table.h"
+
+namespace planlint {
+namespace {
+
+int64_t integer_at(std::string_view text, int64_t otherwise) {
+  text = trim(text);
+  std::from_chars(text.data(), text.data() + text.size(), otherwise);
+  return otherwise;
+}
+
+/// Reads the operators whose arguments are a row of lists and numbers. Comet puts the output list first, so
+/// most lists are counted from the back.
+class ArgumentReader {
+ public:
+  ArgumentReader(Node& node, std::string_view kind, std::string_view arguments, std::string_view details,
+                 Arena& arena)
+      : node_(node),
+        kind_(kind),
+        text_(detail(details, "Arguments").value_or(arguments)),
+        details_(details),
+        arena_(arena) {}
+
+  void read() {
+    switch (node_.op) {
+      case Op::LocalScan: return read_local_scan();
+      case Op::Range: return read_range();
+      case Op::Filter: return read_filter();
+      case Op::Project: return read_project();
+      case Op::Aggregate: return read_aggregate();
+      case Op::Broadcast: node_.details = Broadcast{}; return;
+      case Op::Sort: node_.expressions = list(-1); return;
+      case Op::Limit: return read_limit();
+      case Op::Expand: node_.expressions = list(0), node_.output = list(1); return;
+      case Op::Generate: return read_generate();
+      case Op::Window: node_.expressions = first_list_of(ExprKind::Alias); return;
+      case Op::GroupLimit: return read_group_limit();
+      case Op::Sample: node_.details = Sample{number(1).value_or(1) - number(0).value_or(0)}; return;
+      case Op::Evaluate: return read_evaluate();
+      case Op::MapRows: node_.output = list(-1); return;
+      case Op::Cache:
+      case Op::Reuse: node_.output = columns(); return;
+      case Op::Subquery: node_.details = Subquery{before(text_, ",")}; return;
+      case Op::Passthrough: return read_stage();
+      default: return;
+    }
+  }
+
+ private:
+  Exprs arguments() {
+    if (!arguments_) arguments_ = parse_arguments(text_, arena_);
+    return *arguments_;
+  }
+
+  template <class Wanted>
+  const Expr* nth(int index, const Wanted& wanted) {
+    if (index < 0) index += static_cast<int>(std::ranges::count_if(arguments(), wanted));
+    for (const Expr& argument : arguments()) {
+      if (wanted(argument) && index-- == 0) return &argument;
+    }
+    return nullptr;
+  }
+
+  /// Negative indexes count from the back. "[plan_id=3]" and the like are not among the lists.
+  Exprs list(int index) {
+    const Expr* found = nth(index, [](const Expr& argument) {
+      return argument.kind == ExprKind::List &&
+             !(argument.args.size() == 1 && contains(argument.text, "d=") && !contains(argument.text, " "));
+    });
+    return found == nullptr ? Exprs() : found->args;
+  }
+
+  Exprs first_list_of(ExprKind kind) {
+    const Expr* found = nth(0, [&](const Expr& argument) {
+      return argument.kind == ExprKind::List && !argument.args.empty() && argument.args[0].kind == kind;
+    });
+    return found == nullptr ? Exprs() : found->args;
+  }
+
+  std::optional<double> number(int index) {
+    const Expr* found =
+        nth(index, [](const Expr& argument) { return argument.is_literal() && parse_number(argument.text); });
+    return found == nullptr ? std::nullopt : parse_number(found->text);
+  }
+
+  /// The list under `key` in the details, or else after `marker` in the arguments.
+  Exprs keyed_list(std::string_view key, std::string_view marker) {
+    const std::optional<std::string_view> value = detail(details_, key);
+    return parse_list(value ? *value : after(text_, marker), arena_);
+  }
+
+  Exprs columns() {
+    const std::optional<std::string_view> output = detail(details_, "Output");
+    return parse_columns(output ? *output : text_.substr(std::min(text_.find('['), text_.size())), arena_);
+  }
+
+  void read_local_scan() {
+    node_.output = columns();
+    if (text_.starts_with("<empty>")) node_.details = Range{};
+  }
+
+  void read_range() {
+    node_.output = columns();
+    if (kind_ != "Range") {
+      node_.details = Range{.end = kind_ == "OneRowRelation" ? 1 : 0};
+    } else if (contains(text_, "(") && contains(text_, ",")) {
+      node_.details = Range{integer_at(after(text_, "("), 0), integer_at(after(text_, ","), 0),
+                            integer_at(after(text_, "step="), 1)};
+    } else {
+      node_.op = Op::Unknown;
+    }
+  }
+
+  void read_filter() {
+    std::string_view text = detail(details_, "Condition").value_or(text_);
+    if (node_.name.starts_with("Comet") && text.starts_with('[')) text = after(text, "], ");
+    if (node_.name.starts_with("Gpu")) {
+      text = before(text, ", [loreId=");
+      if (!consume_suffix(text, ", true")) consume_suffix(text, ", false");
+    }
+    const Expr condition = text.empty() ? Expr{} : parse_expression(text, arena_);
+    node_.condition = all_of({&condition, 1}, arena_);
+  }
+
+  void read_project() {
+    if (const std::optional<std::string_view> output = detail(details_, "Output")) {
+      node_.output = parse_list(*output, arena_);
+    } else if (node_.name.starts_with("Comet") && !contains(text_, " AS ")) {
+      node_.output = parse_columns(text_, arena_);  // The second list says the same.
+    } else {
+      node_.output = list(-1);
+    }
+  }
+
+  void read_aggregate() {
+    Aggregate aggregate;
+    const std::string_view marker = contains(text_, "keys=") ? "keys=" : "key=";
+    if (detail(details_, "Keys") || contains(text_, marker)) {
+      aggregate.keys = keyed_list("Keys", marker);
+      aggregate.functions = keyed_list("Functions", "functions=");
+      aggregate.attributes = parse_columns(detail(details_, "Aggregate Attributes").value_or(""), arena_);
+      aggregate.keys_printed = true;
+      node_.output = keyed_list("Results", ", output=");
+    } else if (kind_ == "AggregateInPandas" || kind_ == "ArrowAggregatePython") {
+      aggregate = {.keys = list(text_.starts_with("[") && arguments().size() > 2 ? 0 : 99),
+                   .keys_printed = !text_.empty()};
+      node_.output = list(-1);
+    } else if (text_.starts_with(
+                   '[')) {  // Comet: "[input], Final, [keys], [functions]", less the empty lists.
+      const bool has_functions =
+          !list(-1).empty() && list(-1)[0].kind == ExprKind::Call && contains(text_, "al");
+      const size_t lists = std::ranges::count(arguments(), ExprKind::List, &Expr::kind);
+      const bool has_keys = lists >= (has_functions ? 3U : 2U) && !list(has_functions ? -2 : -1).empty() &&
+                            !list(has_functions ? -2 : -1)[0].is_literal();
+      if (has_functions) aggregate.functions = list(-1);
+      if (has_keys) aggregate.keys = list(has_functions ? -2 : -1);
+      aggregate.keys_printed = true;
+    }
+    aggregate.partial = std::ranges::any_of(aggregate.functions, is_partial_function);
+    node_.details = aggregate;
+  }
+
+  void read_limit() {
+    Limit limit{.per_partition = kind_.ends_with("LocalLimit")};
+    if (contains(text_, "limit=")) {
+      limit.rows = leading_number(after(text_, "limit="));
+      limit.offset = leading_number(after(text_, "offset=")).value_or(0);
+      node_.expressions = parse_list(after(text_, "orderBy="), arena_);
+      node_.output = parse_list(after(text_, "output="), arena_);
+    } else {
+      limit.rows = number(0);
+      limit.offset = number(1).value_or(0);
+      if (kind_.starts_with("T")) node_.expressions = list(0), node_.output = list(1);
+    }
+    // Spark's limit counts the skipped rows too, and is -1 where there is only an offset.
+    limit.rows =
+        limit.rows.value_or(-1) < 0 ? std::nullopt : std::optional(std::max(0.0, *limit.rows - limit.offset));
+    node_.details = limit;
+  }
+
+  /// "explode(a#1), [kept], outer, [made]", where an empty list of kept columns is left out.
+  void read_generate() {
+    const Exprs all = arguments();
+    const auto outer = std::ranges::find_if(
+        all, [](const Expr& each) { return each.text == "true" || each.text == "false"; });
+    if (outer == all.begin() || outer == all.end()) {
+      node_.op = Op::MapRows;
+      return;
+    }
+    node_.expressions = all.first(1);
+    node_.output = list(-1);
+    node_.details =
+        Generate{outer[-1].kind == ExprKind::List ? outer[-1].args : Exprs(), outer->text == "true"};
+  }
+
+  void read_group_limit() {
+    const Expr* function = nth(0, [](const Expr& argument) { return argument.kind == ExprKind::Call; });
+    const bool partitioned = std::ranges::count(arguments(), ExprKind::List, &Expr::kind) > 1;
+    node_.expressions = list(-1);
+    node_.details = GroupLimit{partitioned ? list(0) : Exprs(), function == nullptr ? "" : function->text,
+                               number(0).value_or(1)};
+    if (!number(0)) node_.op = Op::Passthrough;
+  }
+
+  /// A Python UDF prints like the name of a result, "f(a#1)#7". Spark 2 lists the child's columns as results
+  /// too.
+  void read_evaluate() {
+    std::vector<Expr> calls;
+    for (const Expr& udf : list(0)) {
+      calls.push_back(udf.is_column() ? parse_expression(udf.text, arena_) : udf);
+      if (udf.is_column() && calls.back().kind == ExprKind::Call) calls.back().id = udf.id;
+    }
+    node_.expressions = arena_.copy(Exprs(calls));
+    node_.output = list(1).last(std::min(calls.size(), list(1).size()));
+  }
+
+  void read_stage() {
+    if (kind_.ends_with("QueryStage")) node_.measured = printed_statistics(node_.text);
+  }
+
+  Node& node_;
+  std::string_view kind_;
+  std::string_view text_;
+  std::string_view details_;
+  Arena& arena_;
+  std::optional<Exprs> arguments_;
+};
+
+}  // namespace
+
+std::optional<std::string_view> detail(std::string_view details, std::string_view key) {
+  for (; !details.empty(); details = after(details, "\n")) {
+    if (details[0] != key[0] || !details.starts_with(key)) continue;
+    const std::string_view rest = details.substr(key.size());
+    const size_t colon = rest.substr(0, 12).find(':');
+    if (colon == std::string_view::npos || (colon > 1 && !rest.starts_with(" ["))) continue;
+    // A string may hold line breaks, so the value goes on up to the next line that starts like a key.
+    size_t end = rest.find('\n');
+    while (end != std::string_view::npos && end + 1 < rest.size() &&
+           !(is_upper(rest[end + 1]) && contains(rest.substr(end, 40), ":")) &&
+           !rest.substr(end + 1).starts_with("Location")) {
+      end = rest.find('\n', end + 1);
+    }
+    return trim(rest.substr(0, end).substr(colon + 1));
+  }
+  return std::nullopt;
+}
+
+Measured printed_statistics(std::string_view text) {
+  const size_t at = text.rfind("Statistics(sizeInBytes=");
+  if (at == std::string_view::npos) return {};
+  text = after(text.substr(at), "=");
+  Measured figures{leading_number(after(text, "rowCount=")),
+                   parse_bytes(text.substr(0, text.find_first_of(",)")))};
+  if (figures.bytes >= 8 * kGiB * kGiB) figures.bytes.reset();  // 8.0 EiB is how Spark says "unknown".
+  return figures;
+}
+
+bool is_partial_function(const Expr& function) {
+  if (function.is_call("filter_where")) return is_partial_function(function.args[0]);
+  return function.text.starts_with("partial_") || function.text.starts_with("merge_");
+}
+
+Node read_operator(std::string_view line, std::string_view details, Arena& arena) {
+  Node node;
+  node.text = without_stage_mark(line);
+  node.name = operator_name(node.text);
+  const std::string_view arguments = trim(node.text.substr(node.name.size()));
+  node.arguments = details.empty() ? arguments : details;
+  const OperatorKind kind = classify_operator(node.name);
+  node.op = kind.op;
+  if (kind.op == Op::Scan) {
+    read_scan(node, arguments, details, arena);
+  } else if (kind.op == Op::Join) {
+    read_join(node, kind.join, arguments, details, arena);
+  } else {
+    ArgumentReader(node, kind.name, arguments, details, arena).read();
+  }
+  return node;
+}
+
+}  // namespace planlint

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "plan/plan.h"
+
+namespace planlint {
+
+/// An operator from its line of the tree and, in formatted mode, the lines under its numbered heading.
+Node read_operator(std::string_view line, std::string_view details, Arena& arena);
+
+/// The value of "Key: value" or "Key [2]: value" among an operator's details.
+std::optional<std::string_view> detail(std::string_view details, std::string_view key);
+
+/// The figures of a "Statistics(sizeInBytes=33.5 MiB, rowCount=2.00E+5)" in the text.
+Measured printed_statistics(std::string_view text);
+
+/// Fills in a scan. `arguments` is the rest of its line.
+void read_scan(Node& node, std::string_view arguments, std::string_view details, Arena& arena);
+
+/// Fills in a join.
+void read_join(Node& node, JoinKind kind, std::string_view arguments, std::string_view details, Arena& arena);
+
+/// Reads "LeftOuter" or "ExistenceJoin"; nothing for any other word.
+std::optional<JoinType> parse_join_type(std::string_view word);
+
+/// Whether Spark runs this function in a step that a later one merges.
+bool is_partial_function(const Expr& function);
+
+}  // namespace planlint

@@ -1,0 +1,145 @@
+#include "read/operators/operator_table.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "base/text.h"
+
+namespace planlint {
+namespace {
+
+// Comet, Gluten (Velox, ClickHouse), Photon, RAPIDS and Auron name an operator after Spark's, with these
+// around it. The few that they name anew stand in the table beside Spark's.
+constexpr std::string_view kEnginePrefixes[] = {"Comet", "Photon", "Gpu",    "Velox",
+                                                "CH",    "Auron",  "Native", "Columnar"};
+constexpr std::string_view kEngineSuffixes[] = {"Transformer", "Exec"};
+
+constexpr OperatorKind kOperators[] = {
+    {"Scan FileScan FileSourceScan BatchScan HiveTableScan HiveScan RowDataSourceScan DataSourceV2Scan "
+     "ScanV2 RDDScan ExternalRDDScan MicroBatchScan ContinuousScan StreamingRelation ParquetScan "
+     "OrcScan FileGpuScan NativeScan IcebergScan DeltaScan JsonScan PhysicalRDD",
+     Op::Scan},
+    {"LocalTableScan", Op::LocalScan},
+    {"Range OneRowRelation EmptyRelation", Op::Range},
+    {"Filter", Op::Filter},
+    {"Project TungstenProject", Op::Project},
+    {"HashAggregate SortAggregate ObjectHashAggregate TungstenAggregate SortBasedAggregate "
+     "FlushableHashAggregate RegularHashAggregate GroupingAgg Agg AggregateInPandas "
+     "ArrowAggregatePython",
+     Op::Aggregate},
+    {"Exchange ShuffleExchange TungstenExchange ShuffleExchangeSink", Op::Shuffle},
+    {"BroadcastExchange", Op::Broadcast},
+    {"Sort TungstenSort", Op::Sort},
+    {"Limit GlobalLimit LocalLimit CollectLimit CollectTail TakeOrderedAndProject TakeOrdered TopK "
+     "TopN StreamingGlobalLimit StreamingLocalLimit",
+     Op::Limit},
+    {"Union BucketUnion", Op::Union},
+    {"Expand", Op::Expand},
+    {"Generate Explode", Op::Generate},
+    {"Window RunningWindow WindowInPandas ArrowWindowPython", Op::Window},
+    {"WindowGroupLimit", Op::GroupLimit},
+    {"Sample", Op::Sample},
+    {"BatchEvalPython ArrowEvalPython EvalPython", Op::Evaluate},
+    {"MapInPandas MapInArrow PythonMapInArrow MapPartitions MapGroups CoGroup FlatMapGroupsInPandas "
+     "FlatMapGroupsInArrow FlatMapCoGroupsInPandas FlatMapCoGroupsInArrow FlatMapGroupsWithState "
+     "FlatMapGroupsInPandasWithState TransformWithState BatchEvalPythonUDTF ArrowEvalPythonUDTF "
+     "ScriptTransformation SparkScriptTransformation HiveScriptTransformation UnionLoop",
+     Op::MapRows},
+    {"InMemoryTableScan InMemoryRelation InMemoryColumnarTableScan", Op::Cache},
+    {"ReusedExchange", Op::Reuse},
+    {"Subquery ReusedSubquery SubqueryBroadcast SubqueryAdaptiveBroadcast", Op::Subquery},
+    {"AdaptiveSparkPlan WholeStageCodegen InputAdapter InputIterator ColumnarToRow RowToColumnar "
+     "RowToVeloxColumnar RowToCHNativeColumnar SparkColumnarToColumnar SparkRowToColumnar "
+     "SparkToColumnar ToRow ToNative ConvertToNative ConvertToUnsafe ConvertToSafe ShuffleQueryStage "
+     "BroadcastQueryStage TableCacheQueryStage ResultQueryStage AQEShuffleRead CustomShuffleReader "
+     "ShuffleCoalesce Coalesce CoalesceBatches ResizeBatches AppendBatches ResultStage ShuffleMapStage "
+     "ShuffleExchangeSource Adapter SinkPlaceHolder RenameColumns HostColumnarToGpu LoadArrowData "
+     "OffloadArrowData CollectMetrics EventTimeWatermark StateStoreSave StateStoreRestore "
+     "SessionWindowStateStoreSave SessionWindowStateStoreRestore StreamingDeduplicate "
+     "StreamingDeduplicateWithinWatermark UpdatingSessions MergingSessions DeserializeToObject "
+     "SerializeFromObject MapElements AppendColumns AppendColumnsWithObject AttachDistributedSequence "
+     "SpatialIndex WriteFiles MergeRows DeltaInvariantChecker DataWritingCommand "
+     "CartesianProductBridge",
+     Op::Passthrough},
+    {"Execute ExecutedCommand CommandResult AppendData OverwriteByExpression "
+     "OverwritePartitionsDynamic ReplaceData WriteDelta WriteToDataSourceV2 "
+     "WriteToContinuousDataSource CreateTableAsSelect AtomicCreateTableAsSelect ReplaceTableAsSelect "
+     "AtomicReplaceTableAsSelect",
+     Op::Command},
+    {"CartesianProduct", Op::Join, JoinKind::Cartesian},
+    {"BroadcastNestedLoopJoin", Op::Join, JoinKind::NestedLoop},
+    {"BroadcastHashJoin BroadcastJoin BroadcastHashOuterJoin BroadcastLeftSemiJoinHash", Op::Join,
+     JoinKind::BroadcastHash},
+    {"ShuffledHashJoin HashJoin ShuffledSymmetricHashJoin ShuffledAsymmetricHashJoin "
+     "ShuffledSizedHashJoin",
+     Op::Join, JoinKind::ShuffledHash},
+    {"SortMergeJoin SortMergeOuterJoin", Op::Join, JoinKind::SortMerge},
+    {"StreamingSymmetricHashJoin RangeJoin DistanceJoin BroadcastIndexJoin", Op::Join, JoinKind::Other},
+};
+
+const OperatorKind* find_exactly(std::string_view name) {
+  static const auto by_name = [] {
+    std::unordered_map<std::string_view, OperatorKind> kinds(512);
+    for (const OperatorKind& group : kOperators) {
+      for (const std::string_view each : split(group.name, " ")) kinds[each] = {each, group.op, group.join};
+    }
+    return kinds;
+  }();
+  const auto found = by_name.find(name);
+  return found == by_name.end() ? nullptr : &found->second;
+}
+
+}  // namespace
+
+const OperatorKind* find_operator(std::string_view name) {
+  for (const std::string_view suffix : kEngineSuffixes) consume_suffix(name, suffix);
+  const OperatorKind* kind = find_exactly(name);
+  for (const std::string_view prefix : kEnginePrefixes) {
+    if (kind == nullptr && consume(name, prefix)) kind = find_exactly(name);
+  }
+  return kind;
+}
+
+OperatorKind classify_operator(std::string_view name) {
+  if (const OperatorKind* kind = find_operator(name)) return *kind;
+  constexpr OperatorKind kHints[] = {
+      {"Cartesian", Op::Join, JoinKind::Cartesian},
+      {"CrossJoin", Op::Join, JoinKind::Cartesian},
+      {"NestedLoop", Op::Join, JoinKind::NestedLoop},
+      {"BroadcastHashJoin", Op::Join, JoinKind::BroadcastHash},
+      {"ShuffledHashJoin", Op::Join, JoinKind::ShuffledHash},
+      {"SortMergeJoin", Op::Join, JoinKind::SortMerge},
+      {"Join", Op::Join},
+      {"BroadcastExchange", Op::Broadcast},
+      {"Scan", Op::Scan},
+      {"ColumnarToRow", Op::Passthrough},
+  };
+  const auto* hint =
+      std::ranges::find_if(kHints, [&](const OperatorKind& kind) { return contains(name, kind.name); });
+  return hint == std::end(kHints) ? OperatorKind{name} : OperatorKind{name, hint->op, hint->join};
+}
+
+bool is_logical_operator(std::string_view name) {
+  for (const std::string_view logical :
+       {"Join", "LateralJoin", "Aggregate", "Relation", "RelationV2", "LogicalRelation", "LocalRelation",
+        "LogicalRDD", "HiveTableRelation", "SubqueryAlias", "UnresolvedRelation", "ResolvedHint"}) {
+    if (name == logical) return true;
+  }
+  return false;
+}
+
+std::string_view operator_name(std::string_view line) {
+  return line.substr(
+      0, std::ranges::find_if(line, [](char c) { return !is_word(c) && c != '$'; }) - line.begin());
+}
+
+std::string_view without_stage_mark(std::string_view line) {
+  while (!line.empty() && contains("*^!' ", line.substr(0, 1))) {
+    line.remove_prefix(1);
+    const size_t close = line.starts_with('(') ? line.substr(0, 12).find(')') : std::string_view::npos;
+    if (close != std::string_view::npos) line.remove_prefix(close + 1);
+  }
+  return line;
+}
+
+}  // namespace planlint

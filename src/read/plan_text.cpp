@@ -1,0 +1,258 @@
+#include "read/plan_text.h"
+
+#include <algorithm>
+#include <unordered_set>
+#include <utility>
+
+#include "base/text.h"
+#include "read/operators/operator_table.h"
+#include "read/plan_builder.h"
+#include "read/text/catalyst_sizes.h"
+#include "read/text/formatted.h"
+#include "read/text/printed_tree.h"
+
+namespace planlint {
+namespace {
+
+bool is_branch(const Line& line) { return branch_column(line.text) != std::string_view::npos; }
+
+/// Flink, Maven and others draw the same trees. Spark's have its operators, with ids or at the leaves.
+bool looks_like_spark(const PrintedTree& tree) {
+  size_t known = 0;
+  bool has_ids = false;
+  for (const PrintedOperator& printed : tree.operators) {
+    const std::string_view name = operator_name(printed.text);
+    known += static_cast<size_t>(find_operator(name) != nullptr || is_logical_operator(name));
+    has_ids = has_ids || contains(printed.text, "#") || printed.number >= 0;
+  }
+  if (known == 0 || has_ids) return known > 0;
+  return 2 * known > tree.operators.size() &&
+         std::ranges::none_of(tree.operators, [](const PrintedOperator& printed) {
+           return contains(printed.text, "TableSourceScan");
+         });
+}
+
+/// Where a plan with no heading starts in the line above its first branch: a log message may precede it.
+std::optional<std::string_view> root_in(std::string_view line) {
+  const std::string_view start = without_stage_mark(trim(line));
+  const std::string_view first_word = operator_name(start);
+  if (!first_word.empty() && is_upper(first_word[0]) &&
+      (is_logical_operator(first_word) || classify_operator(first_word).op != Op::Unknown))
+    return start;
+  for (size_t at = 1; at < line.size(); ++at) {
+    if (is_upper(line[at]) && !is_word(line[at - 1]) && line[at - 1] != '.' &&
+        find_operator(operator_name(line.substr(at))) != nullptr) {
+      return line.substr(at);
+    }
+  }
+  return !first_word.empty() && (contains(start, "#") || start == first_word) ? std::optional(start)
+                                                                              : std::nullopt;
+}
+
+/// Walks through a text, and reads a plan at each heading and at each tree that has none.
+class PlanFinder {
+ public:
+  explicit PlanFinder(std::string text)
+      : text_(arena_->adopt(std::move(text))), lines_(unwrapped_lines(text_, *arena_)) {}
+
+  Input find() {
+    while (next_ < lines_.size()) {
+      const Line& line = lines_[next_];
+      if (const std::string_view heading = heading_in(line.text); !heading.empty()) {
+        read_section(heading);
+      } else if (is_branch(line)) {
+        read_headless_tree();
+      } else {
+        if (line.text.starts_with("Found ") && line.text.ends_with(" WholeStageCodegen subtrees."))
+          start_codegen(line);
+        ++next_;
+      }
+    }
+    finish_codegen();
+    finish_logical();
+    if (input_.plans.empty() && input_.errors.empty() && stray_logical_line_ != 0)
+      refuse_logical(stray_logical_line_);
+    input_.recognised = !input_.plans.empty() || !input_.errors.empty();
+    return std::move(input_);
+  }
+
+ private:
+  void read_section(std::string_view heading) {
+    const Line& line = lines_[next_++];
+    const std::string_view rest = after(line.text, std::string(heading) + " ==");
+    if (contains(rest, "+- ") || contains(rest, ":- ")) {
+      logical_line_ = 0;
+      return input_.errors.push_back(damaged_plan(line.span.line, "the plan has lost its line breaks"));
+    }
+    if (heading.ends_with("Logical Plan")) return read_logical(heading, line.span.line);
+    if (std::ranges::any_of(rest, is_letter) && !rest.starts_with('<'))
+      return;  // Prose or code that quotes the heading.
+
+    while (next_ < lines_.size() && lines_[next_].text.empty()) ++next_;
+    logical_line_ = 0;
+    if (next_ == lines_.size())
+      return input_.errors.push_back(damaged_plan(line.span.line, "the plan is cut off after its heading"));
+    PrintedTree tree = read_whole_tree(trim(lines_[next_].text));
+    if (heading.starts_with("Subtree")) return subtrees_.push_back(std::move(tree));
+    add_plan(tree, line.span.line);
+  }
+
+  void read_logical(std::string_view heading, int line) {
+    if (heading.starts_with("Parsed")) finish_logical();
+    if (logical_line_ == 0) logical_line_ = line;
+    for (; next_ < lines_.size() && !lines_[next_].text.empty() && heading_in(lines_[next_].text).empty();
+         ++next_) {
+      if (heading.starts_with("Optimized")) catalyst_.read_line(lines_[next_].text, *arena_);
+    }
+  }
+
+  void finish_logical() {
+    if (logical_line_ != 0) refuse_logical(std::exchange(logical_line_, 0));
+  }
+
+  void refuse_logical(int line) {
+    input_.errors.emplace_back("", line,
+                               "this is only a logical plan, which does not say how Spark will run the joins",
+                               "get the physical plan with df.explain(\"formatted\") or EXPLAIN FORMATTED, "
+                               "and keep the '== Physical Plan ==' section");
+  }
+
+  void read_headless_tree() {
+    const std::string_view above = next_ > last_tree_end_ ? lines_[next_ - 1].text : "";
+    const std::optional<std::string_view> root = root_in(above);
+    const std::string_view branch = lines_[next_].text.substr(branch_column(lines_[next_].text));
+    if (root) --next_;
+    const int line = lines_[next_].span.line;
+    PrintedTree tree = read_whole_tree(root ? *root : trim(branch.substr(2)));
+    if (!looks_like_spark(tree) || logical_line_ != 0) return;
+    if (contains(above, "Plan changed from ")) return;  // Adaptive execution logs the new plan next.
+    if (!root && branch.starts_with(':') && !tree.damage)
+      tree.damage = damaged_plan(line, "the top of the plan is missing");
+    const bool logical = std::ranges::any_of(tree.operators, [](const PrintedOperator& printed) {
+      return is_logical_operator(operator_name(printed.text));
+    });
+    if (logical && !tree.operators[0].text.starts_with("Execute ")) {
+      stray_logical_line_ = line;
+    } else {
+      add_plan(tree, line);
+    }
+  }
+
+  PrintedTree read_whole_tree(std::string_view root) {
+    PrintedTree tree = read_tree(lines_, next_, root, *arena_);
+    if (!tree.damage && next_ == lines_.size() && !is_space(text_.back())) check_last_line(tree);
+    if (!tree.damage && tree.operators[0].number >= 0) read_formatted_sections(lines_, next_, tree, *arena_);
+    last_tree_end_ = next_;
+    return tree;
+  }
+
+  /// The text ends within the tree's last line, which may or may not be whole.
+  static void check_last_line(PrintedTree& tree) {
+    const PrintedOperator& last = tree.operators.back();
+    const bool has_ids = std::ranges::any_of(
+        tree.operators, [](const PrintedOperator& printed) { return contains(printed.text, "#"); });
+    const bool whole = last.text.starts_with("FileScan")
+                           ? contains(last.text, "ReadSchema: ")
+                           : last.text.find_first_of("])") != std::string_view::npos;
+    if (has_ids && !whole) tree.damage = damaged_plan(last.span.line, "the plan is cut off in this line");
+  }
+
+  void start_codegen(const Line& line) {
+    finish_codegen();
+    if (line.text.starts_with("Found 0 ")) {
+      input_.errors.push_back(damaged_plan(
+          line.span.line, "codegen mode printed no operators, as for any adaptive plan that has not run"));
+    }
+  }
+
+  /// Codegen mode prints each stage with all that is below it, so the plan is the stage that no other holds.
+  void finish_codegen() {
+    std::unordered_set<std::string_view> inner;
+    for (const PrintedTree& tree : subtrees_) {
+      for (const PrintedOperator& printed : tree.operators) {
+        if (printed.parent >= 0) inner.insert(printed.text);
+      }
+    }
+    int tops = 0;
+    for (const PrintedTree& tree : subtrees_) {
+      const auto is_inner = [&](const PrintedOperator& printed) { return inner.contains(printed.text); };
+      if (!tree.damage && std::ranges::all_of(tree.operators, is_inner)) continue;
+      const int line = tree.damage ? tree.damage->line : tree.operators[0].span.line;
+      add_plan(tree, line);
+      if (++tops == 2)
+        input_.errors.push_back(
+            damaged_plan(line, "codegen mode leaves out the join or union above this stage"));
+    }
+    subtrees_.clear();
+  }
+
+  void add_plan(const PrintedTree& tree, int line) {
+    try {
+      if (tree.damage) throw InputError(*tree.damage);
+      input_.plans.push_back(build(tree));
+      input_.plans.back().line = line;
+    } catch (const InputError& error) {
+      input_.errors.push_back(error);
+    }
+    catalyst_ = {};
+  }
+
+  Plan build(const PrintedTree& tree) {
+    PlanBuilder builder(arena_);
+    builder.reserve(tree.operators.size());
+    std::vector<NodeId> ids(tree.operators.size(), kNoNode);
+    for (size_t i = 0; i < ids.size(); ++i) {
+      const PrintedOperator& printed = tree.operators[i];
+      const NodeId parent = printed.parent < 0 ? kNoNode : ids[printed.parent];
+      if (i > 0 && (parent == kNoNode || holds_logical_plan(builder[parent], printed))) {
+        check_logical_operator(printed, builder[0]);
+        continue;
+      }
+      ids[i] = builder.add(printed.text, printed.span, parent, printed.details);
+      builder[ids[i]].number = printed.number;
+      if (is_logical_operator(builder[ids[i]].name))
+        throw damaged_plan(printed.span.line,
+                           "this is a logical plan, which does not say how Spark will run the joins");
+    }
+    if (builder.size() == 1 && builder[0].op == Op::Unknown &&
+        std::ranges::count_if(builder[0].name, is_upper) < 2) {
+      throw damaged_plan(builder[0].span.line, "'" + shorten(builder[0].text, 60) + "' is not a plan");
+    }
+    Plan plan = std::move(builder).finish();
+    catalyst_.apply_to(plan);
+    return plan;
+  }
+
+  /// A command such as CREATE TABLE AS, and a recursive CTE, print the logical plan that they will run later.
+  static bool holds_logical_plan(const Node& parent, const PrintedOperator& child) {
+    if (parent.name == "Execute")
+      return operator_name(child.text) == operator_name(trim(parent.text.substr(parent.name.size())));
+    return parent.name == "UnionLoop" || parent.name == "EmptyRelation" ||
+           (parent.name.ends_with("AsSelect") && contains(parent.text, "TableSpec("));
+  }
+
+  static void check_logical_operator(const PrintedOperator& printed, const Node& root) {
+    if (root.op != Op::Command || !operator_name(printed.text).ends_with("Join")) return;
+    throw InputError("", printed.span.line,
+                     "Spark prints only the logical plan of this command's query, which does not say how it "
+                     "will run this join",
+                     "explain the query on its own, without the CREATE TABLE or the like around it");
+  }
+
+  std::shared_ptr<Arena> arena_ = std::make_shared<Arena>();
+  std::string_view text_;
+  std::vector<Line> lines_;
+  size_t next_ = 0;
+  size_t last_tree_end_ = 0;
+  Input input_;
+  CatalystSizes catalyst_;
+  std::vector<PrintedTree> subtrees_;
+  int logical_line_ = 0;        ///< Where logical sections began that still wait for their physical one.
+  int stray_logical_line_ = 0;  ///< A logical tree with no heading, as in an exception.
+};
+
+}  // namespace
+
+Input read_plan_text(std::string text) { return PlanFinder(std::move(text)).find(); }
+
+}  // namespace planlint

@@ -1,0 +1,160 @@
+#include "read/text/formatted.h"
+
+#include <algorithm>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "base/text.h"
+#include "read/operators/operator_table.h"
+
+namespace planlint {
+namespace {
+
+/// The number of a block's heading, "(7) Filter"; -1 for any other line.
+int block_number(std::string_view line) {
+  if (!line.starts_with('(')) return -1;
+  int number = 0;
+  size_t at = 1;
+  for (; at < std::min<size_t>(line.size(), 9) && is_digit(line[at]); ++at)
+    number = number * 10 + (line[at] - '0');
+  return at > 1 && line.substr(at).starts_with(") ") && at + 2 < line.size() && is_letter(line[at + 2])
+             ? number
+             : -1;
+}
+
+/// "Subquery subquery#94, [id=#352]" and "day#8 IN dynamicpruning#9" both name their subquery.
+std::string_view subquery_name(std::string_view heading) {
+  const std::string_view expression = before(after(heading, "Hosting Expression = "), ", [");
+  return expression.substr(expression.rfind(' ') + 1);
+}
+
+class FormattedReader {
+ public:
+  FormattedReader(std::span<const Line> lines, size_t& next, PrintedTree& tree, Arena& arena)
+      : lines_(lines), next_(next), tree_(tree), arena_(arena) {}
+
+  void read() {
+    read_blocks(0);
+    while (!tree_.damage && skip_blank_lines() && starts_subqueries(lines_[next_].text)) {
+      const Line& heading = lines_[next_++];
+      if (heading.text.starts_with("Subquery:") && !contains(heading.text, "ReusedSubquery"))
+        read_subquery(heading);
+    }
+  }
+
+ private:
+  static bool starts_subqueries(std::string_view line) {
+    return line.starts_with("Subquery:") || line.starts_with("===== ");
+  }
+
+  bool skip_blank_lines() {
+    while (next_ < lines_.size() && lines_[next_].text.empty()) ++next_;
+    return next_ < lines_.size();
+  }
+
+  bool at_end_of_blocks() const {
+    if (next_ == lines_.size()) return true;
+    const std::string_view line = lines_[next_].text;
+    return starts_subqueries(line) || line.starts_with("```") ||
+           (contains(line, "Plan ==") && !heading_in(line).empty());
+  }
+
+  /// Gives their details to the operators from `first` on. The initial plan's blocks stand between theirs.
+  void read_blocks(size_t first) {
+    std::vector<PrintedOperator>& operators = tree_.operators;
+    for (size_t id = first; id < operators.size(); ++id) by_number_.emplace(operators[id].number, id);
+    int last_number = -1;
+    while (skip_blank_lines() && !at_end_of_blocks()) {
+      const int number = block_number(lines_[next_].text);
+      if (number < 0) {
+        if (last_number < 0 || !operators[first].details.empty() || !more_blocks_follow()) break;
+        continue;
+      }
+      const size_t start = next_++;
+      while (!at_end_of_blocks() && !lines_[next_].text.empty() && block_number(lines_[next_].text) < 0)
+        ++next_;
+      const std::string_view block = joined(lines_.subspan(start, next_ - start), arena_);
+      // Spark 3.1 numbers a cached plan afresh, so the name must fit too.
+      const std::string_view name = operator_name(after(block, ") "));
+      for (auto [each, end] = by_number_.equal_range(number); each != end; ++each) {
+        if (operator_name(operators[each->second].text) == name) operators[each->second].details = block;
+      }
+      last_number = std::max(last_number, number);
+    }
+    if (next_ == lines_.size() && last_number >= 0) check_not_cut(first, last_number);
+  }
+
+  /// Moves to the next block, past the rest of a string or query that holds an empty line.
+  bool more_blocks_follow() {
+    const size_t start = next_;
+    while (!at_end_of_blocks() && block_number(lines_[next_].text) < 0) ++next_;
+    if (!at_end_of_blocks()) return true;
+    next_ = start;
+    return false;
+  }
+
+  /// People leave blocks out, so a file counts as cut only if it ends before something that we need.
+  void check_not_cut(size_t first, int last_number) {
+    const std::span<const PrintedOperator> operators = std::span(tree_.operators).subspan(first);
+    if (operators[0].number <= last_number) return;
+    for (const PrintedOperator& printed : operators) {
+      const Op op = classify_operator(operator_name(printed.text)).op;
+      const bool lost = printed.number > last_number && op != Op::Passthrough && op != Op::Unknown;
+      if (lost || contains(printed.details, "Subquery ")) {
+        tree_.damage =
+            damaged_plan(lines_.back().span.line, "the plan is cut off: the details after operator (" +
+                                                      std::to_string(last_number) + ") are missing");
+        return;
+      }
+    }
+  }
+
+  void read_subquery(const Line& heading) {
+    if (!skip_blank_lines()) {
+      tree_.damage = damaged_plan(heading.span.line, "the plan is cut off: this subquery is missing");
+      return;
+    }
+    if (starts_subqueries(lines_[next_].text)) return;
+    const PrintedTree subquery = read_tree(lines_, next_, lines_[next_].text, arena_);
+    tree_.damage = subquery.damage;
+    if (subquery.damage) return;
+
+    // A host that we do not have is in the initial plan. The final one runs the subquery too, unless it only
+    // prunes partitions, which is planned anew.
+    const std::string_view name = subquery_name(heading.text);
+    const auto host = by_number_.find(
+        static_cast<int>(std::min(1e9, leading_number(after(heading.text, "operator id = ")).value_or(-2))));
+    const bool superseded = host == by_number_.end() && name.starts_with("dynamicpruning");
+    if (superseded || !subquery_roots_.insert(subquery.operators[0].number).second) return skip_blocks();
+
+    const int first = static_cast<int>(tree_.operators.size()) + 1;
+    tree_.operators.push_back({arena_.copy_text("Subquery " + std::string(name)), heading.span,
+                               host == by_number_.end() ? 0 : static_cast<int>(host->second)});
+    for (PrintedOperator printed : subquery.operators) {
+      printed.parent += first;
+      tree_.operators.push_back(printed);
+    }
+    read_blocks(first);
+  }
+
+  void skip_blocks() {
+    while (skip_blank_lines() && !at_end_of_blocks() && block_number(lines_[next_].text) >= 0) {
+      while (!at_end_of_blocks() && !lines_[next_].text.empty()) ++next_;
+    }
+  }
+
+  std::span<const Line> lines_;
+  size_t& next_;
+  PrintedTree& tree_;
+  Arena& arena_;
+  std::unordered_multimap<int, size_t> by_number_;
+  std::unordered_set<int> subquery_roots_;
+};
+
+}  // namespace
+
+void read_formatted_sections(std::span<const Line> lines, size_t& next, PrintedTree& tree, Arena& arena) {
+  FormattedReader(lines, next, tree, arena).read();
+}
+
+}  // namespace planlint

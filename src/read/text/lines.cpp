@@ -1,0 +1,180 @@
+#include "read/text/lines.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+
+namespace planlint {
+namespace {
+
+constexpr size_t kNone = std::string_view::npos;
+constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
+
+int code_points(std::string_view text) {
+  return static_cast<int>(std::ranges::count_if(text, [](char c) { return (c & 0xC0) != 0x80; }));
+}
+
+std::string_view trim_end(std::string_view text) {
+  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+/// Undoes the escapes that JSON, Python's repr and Markdown put on a plan's characters.
+std::string_view unescaped(std::string_view text, Arena& arena) {
+  constexpr std::pair<std::string_view, std::string_view> kEscapes[] = {
+      {"\\\"", "\""},      {"\\'", "'"},     {"\\\\", "\\"},   {"\\t", "\t"},    {"\\r", ""},
+      {"\\/", "/"},        {"\\*", "*"},     {"\\_", "_"},     {"\\u003c", "<"}, {"\\u003e", ">"},
+      {"\\u003d", "="},    {"\\u003D", "="}, {"\\u003C", "<"}, {"\\u003E", ">"}, {"\\u0026", "&"},
+      {"&lt;", "<"},       {"&gt;", ">"},    {"&amp;", "&"},   {"&#39;", "'"},   {"&quot;", "\""},
+      {kNoBreakSpace, " "}};
+  std::string plain;
+  while (!text.empty()) {
+    const size_t special = std::min(text.find_first_of("\\&\xC2"), text.size());
+    plain += text.substr(0, special);
+    text.remove_prefix(special);
+    const auto* escape =
+        std::ranges::find_if(kEscapes, [&](const auto& each) { return text.starts_with(each.first); });
+    const bool found = escape != std::end(kEscapes);
+    plain += found ? escape->second : text.substr(0, 1);
+    text.remove_prefix(found ? escape->first.size() : std::min<size_t>(1, text.size()));
+  }
+  return arena.copy_text(plain);
+}
+
+/// Whether a line holds a whole plan whose line ends are written as backslash and n.
+bool has_escaped_plan(std::string_view line) {
+  for (size_t at = line.find("\\n"); at != kNone; at = line.find("\\n", at + 2)) {
+    if (line.substr(0, at).ends_with("Plan ==") || branch_column(line.substr(at + 2, 100)) != kNone)
+      return true;
+  }
+  return false;
+}
+
+/// A notebook keeps each line of an output as a JSON string of its own. Gives the text inside the quotes.
+std::optional<std::string_view> notebook_string(std::string_view line, bool continues) {
+  line = trim(line);
+  consume_suffix(line, ",");
+  if (line.size() < 2 || !consume(line, "\"") || !consume_suffix(line, "\"")) return std::nullopt;
+  return consume_suffix(line, "\\n") || continues ? std::optional(line) : std::nullopt;
+}
+
+std::vector<Line> split_lines(std::string_view text, Arena& arena) {
+  const bool may_have_escapes = contains(text, "\\");
+  const bool is_marked_up =
+      contains(text, "\\*(") || contains(text, "struct&lt;") || contains(text, kNoBreakSpace);
+  const char line_end = contains(text, "\n") ? '\n' : '\r';
+  std::vector<Line> lines;
+  lines.reserve(text.size() / 48);
+  bool in_notebook = false;
+  for (int number = 1; !text.empty(); ++number) {
+    const size_t end = std::min(text.find(line_end), text.size());
+    const Line line{trim_end(text.substr(0, end)), {number, 1}};
+    text.remove_prefix(std::min(end + 1, text.size()));
+    const auto add_unescaped = [&](std::string_view part, Span span) {
+      lines.push_back({trim_end(unescaped(part, arena)), span, false});
+    };
+
+    if (may_have_escapes && has_escaped_plan(line.text)) {
+      Span span = line.span;
+      for (const std::string_view part : split(line.text, "\\n")) {
+        add_unescaped(part, span);
+        span.column += code_points(part) + 2;
+      }
+    } else if (const auto quoted =
+                   may_have_escapes ? notebook_string(line.text, in_notebook) : std::nullopt) {
+      add_unescaped(*quoted, line.span_of(*quoted));
+      in_notebook = line.text.ends_with("\\n\",");
+    } else if (is_marked_up && (branch_column(line.text) == kNone || !contains(line.text, kNoBreakSpace))) {
+      add_unescaped(line.text, line.span);
+    } else {
+      lines.push_back(line);
+      lines.back().intact =
+          lines.size() == 1 ||
+          lines[lines.size() - 2].text.data() + lines[lines.size() - 2].text.size() + 1 == line.text.data();
+    }
+  }
+  return lines;
+}
+
+/// How much of `margin` a line starts with. Digits may differ, as in a log's timestamps.
+size_t shared_margin(std::string_view margin, std::string_view line) {
+  const auto alike = [](char a, char b) { return a == b || (is_digit(a) && is_digit(b)); };
+  return std::ranges::mismatch(margin, line, alike).in1 - margin.begin();
+}
+
+/// The margin of the plan that starts at or just above this line, if one does. It is what the heading shares
+/// with the line below, or the first branch with the line above.
+std::optional<std::string_view> margin_at(const std::vector<Line>& lines, size_t index) {
+  const std::string_view text = lines[index].text;
+  if (const std::string_view heading = heading_in(text); !heading.empty()) {
+    const std::string_view margin = text.substr(0, heading.data() - text.data() - 3);
+    return margin.substr(0, index + 1 < lines.size() ? shared_margin(margin, lines[index + 1].text) : 0);
+  }
+  const size_t branch = std::min(text.substr(0, 200).find("+- "), text.substr(0, 200).find(":- "));
+  if (branch == kNone || index == 0 || branch_column(text) != kNone) return std::nullopt;
+  const std::string_view margin =
+      text.substr(0, shared_margin(text.substr(0, branch), lines[index - 1].text));
+  return !margin.empty() && branch_column(text.substr(margin.size())) != kNone ? std::optional(margin)
+                                                                               : std::nullopt;
+}
+
+/// Takes the margin off a line, and says whether the line has it. An empty line has lost its trailing spaces.
+bool strip_margin(Line& line, std::string_view margin) {
+  const size_t width = shared_margin(margin, line.text);
+  if (width < margin.size() && (width < line.text.size() || width < trim_end(margin).size())) return false;
+  std::string_view text = line.text.substr(width);
+  if (trim(margin).ends_with('|') && consume_suffix(text, "|")) text = trim_end(text);
+  line = {text, line.span_of(text), false};
+  return true;
+}
+
+}  // namespace
+
+Span Line::span_of(std::string_view part) const {
+  return {span.line, span.column + code_points(text.substr(0, part.data() - text.data()))};
+}
+
+size_t branch_column(std::string_view line) {
+  size_t at = 0;
+  while (at < line.size() && (line[at] == ' ' || line[at] == ':' || line[at] == '\t')) ++at;
+  const std::string_view rest = line.substr(at);
+  if (rest.starts_with("+- ") || rest == "+-") return at;
+  return at > 0 && line[at - 1] == ':' && (rest.starts_with("- ") || rest == "-") ? at - 1 : kNone;
+}
+
+std::string_view heading_in(std::string_view line) {
+  const std::string_view title = before(after(line, "== "), " ==");
+  const bool known =
+      title == "Physical Plan" || title.ends_with(" Logical Plan") || title.starts_with("Subtree ");
+  return known && title.data() + title.size() < line.data() + line.size() && branch_column(line) == kNone
+             ? title
+             : "";
+}
+
+std::vector<Line> unwrapped_lines(std::string_view text, Arena& arena) {
+  std::vector<Line> lines = split_lines(text, arena);
+  if (text.starts_with("== ") && text.find("== Physical Plan ==", 1) == kNone)
+    return lines;  // As Spark wrote it.
+  for (size_t i = 0; i < lines.size();) {
+    const std::optional<std::string_view> margin = margin_at(lines, i);
+    if (!margin || margin->empty()) {
+      ++i;
+      continue;
+    }
+    if (heading_in(lines[i].text).empty()) strip_margin(lines[i - 1], *margin);
+    while (i < lines.size() && strip_margin(lines[i], *margin)) ++i;
+  }
+  return lines;
+}
+
+std::string_view joined(std::span<const Line> lines, Arena& arena) {
+  if (lines.empty()) return {};
+  if (std::ranges::all_of(lines.subspan(1), &Line::intact)) {
+    return {lines.front().text.data(), lines.back().text.data() + lines.back().text.size()};
+  }
+  std::string text(lines.front().text);
+  for (const Line& line : lines.subspan(1)) text.append("\n").append(line.text);
+  return arena.copy_text(text);
+}
+
+}  // namespace planlint

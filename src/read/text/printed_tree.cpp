@@ -1,0 +1,164 @@
+#include "read/text/printed_tree.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "read/limits.h"
+#include "read/linking/linking.h"
+#include "read/operators/operator_table.h"
+
+namespace planlint {
+namespace {
+
+constexpr size_t kNotABranch = std::string_view::npos;
+
+bool is_remark(std::string_view line) {
+  line = trim(line);
+  return line.empty() || line.starts_with("//") || line.starts_with("#") || line.starts_with("--");
+}
+
+/// Takes the " (7)" off a formatted line. Statistics may follow it, and stay.
+int take_number(std::string_view& text, Arena& arena) {
+  const size_t end = text.ends_with(')') ? std::min(text.find(", Statistics("), text.size()) : 0;
+  size_t start = end > 0 ? end - 1 : 0;
+  while (start > 0 && is_digit(text[start - 1])) --start;
+  if (start < 2 || start + 1 == end || end - start > 9 || text.substr(start - 2, 2) != " (" ||
+      text[end - 1] != ')')
+    return -1;
+  const std::string_view label = text.substr(0, start - 2);
+  if (label.starts_with("WholeStageCodegen") && !label.ends_with("Transformer")) return -1;
+  const int number = static_cast<int>(*leading_number(text.substr(start)));
+  text = end == text.size() ? label : arena.copy_text(std::string(label).append(text.substr(end)));
+  return number;
+}
+
+/// A child is the next line that branches further right. ":-" promises a sibling and "+-" rules one out,
+/// which is how a tree that lost lines or indentation gives itself away.
+class TreeReader {
+ public:
+  TreeReader(std::span<const Line> lines, size_t& next, Arena& arena)
+      : lines_(lines), next_(next), arena_(arena) {}
+
+  PrintedTree read(std::string_view root) {
+    try {
+      read_subtree(root, 0, -1, 1);
+      if (branch() != kNotABranch)
+        throw damaged_plan(lines_[next_].span.line,
+                           "this line fits nowhere in the tree above it: the indentation is damaged");
+    } catch (const InputError& error) {
+      tree_.damage = error;
+      for (; branch() != kNotABranch; ++next_) {
+        tree_.operators.push_back({without_stage_mark(label()), lines_[next_].span});
+      }
+    }
+    return std::move(tree_);
+  }
+
+ private:
+  size_t branch() const { return next_ < lines_.size() ? branch_column(lines_[next_].text) : kNotABranch; }
+  std::string_view label() const { return trim(lines_[next_].text.substr(branch() + 2)); }
+  bool at_section() const {
+    return branch() != kNotABranch && label().starts_with("== ") && label().ends_with(" Plan ==");
+  }
+
+  /// `least_column` is the first at which a child may branch.
+  void read_subtree(std::string_view text, size_t least_column, int parent, int depth) {
+    const int id = read_operator(text, parent);
+    if (depth > kMaxTreeDepth) throw too_deep(tree_.operators[id].span.line);
+    if (at_section() && tree_.operators[id].text.starts_with("AdaptiveSparkPlan"))
+      return read_sections(id, depth);
+
+    // Subqueries come first, further right than the children.
+    size_t closed_from = kNotABranch;
+    bool promised = false;
+    for (size_t column = branch(); column >= least_column && column < closed_from && !at_section();
+         column = branch()) {
+      promised = lines_[next_].text[column] == ':';
+      if (!promised) closed_from = column;
+      promises_ += static_cast<int>(promised);
+      read_subtree(label(), column + 1, id, depth + 1);
+      promises_ -= static_cast<int>(promised);
+    }
+    if (promised) {
+      const PrintedOperator& host = tree_.operators[id];
+      throw damaged_plan(host.span.line, "the plan is cut off or has lost its indentation: an input of " +
+                                             std::string(operator_name(host.text)) + " is missing");
+    }
+  }
+
+  /// "Final Plan" or "Current Plan", then "Initial Plan". Nested ones do not line up with the tree around
+  /// them.
+  void read_sections(int adaptive, int depth) {
+    const size_t column = branch();
+    for (int section = 0; section < 2 && at_section() && branch() == column; ++section) {
+      if (section == 1 && !contains(label(), "Initial")) return;
+      const size_t kept = tree_.operators.size();
+      if (++next_ == lines_.size()) throw damaged_plan(lines_.back().span.line, "the plan is cut off");
+      const std::string_view root = lines_[next_].text;
+      const int outer_promises = promises_;
+      try {
+        read_subtree(root.substr(std::min(root.find_first_not_of(" :\t"), root.size())), column + 1, adaptive,
+                     depth + 1);
+      } catch (const InputError&) {
+        // Nothing is lost with the end of the outermost initial plan, unless subqueries followed it.
+        if (section == 0 || outer_promises > 0 || tree_.operators[adaptive].number >= 0) throw;
+        while (branch() != kNotABranch) ++next_;
+      }
+      if (section == 1) tree_.operators.resize(kept);
+    }
+  }
+
+  int read_operator(std::string_view text, int parent) {
+    const size_t first = next_++;
+    PrintedOperator printed{.text = without_stage_mark(text), .parent = parent};
+    printed.span = lines_[first].span_of(printed.text);
+    const std::string_view name = operator_name(printed.text);
+    if (name.empty() || !is_letter(name[0])) {
+      throw damaged_plan(printed.span.line, text.empty() ? "the plan is cut off"
+                                                         : "'" + shorten(text, 40) + "' is not an operator");
+    }
+    if (branch() == kNotABranch) read_continuation(first, name, printed.text);
+    printed.number = take_number(printed.text, arena_);
+    tree_.operators.push_back(printed);
+    return static_cast<int>(tree_.operators.size()) - 1;
+  }
+
+  /// A string or a JDBC query may hold line breaks, and people add remarks between the lines.
+  void read_continuation(size_t first, std::string_view name, std::string_view& text) {
+    const bool tree_goes_on = promises_ > 0 || needs_child(classify_operator(name).op);
+    const bool query_goes_on = contains(text, "((") && !contains(text, "#");
+    if (!tree_goes_on && !query_goes_on) return;
+    size_t end = next_;
+    while (end < lines_.size() && branch_column(lines_[end].text) == kNotABranch &&
+           heading_in(lines_[end].text).empty()) {
+      if (contains(lines_[end++].text, "#") && !tree_goes_on) break;
+    }
+    const bool reaches_branch = end < lines_.size() && branch_column(lines_[end].text) != kNotABranch;
+    if (tree_goes_on ? !reaches_branch : !contains(lines_[end - 1].text, "#")) return;
+    next_ = end;
+    while (end > first + 1 && is_remark(lines_[end - 1].text)) --end;
+    if (end == first + 1) return;
+    if (text == name && find_operator(name) == nullptr)
+      throw damaged_plan(lines_[first].span.line, "the plan's lines have been wrapped");
+    const size_t offset = text.data() - lines_[first].text.data();
+    text = joined(lines_.subspan(first, end - first), arena_).substr(offset);
+  }
+
+  std::span<const Line> lines_;
+  size_t& next_;
+  Arena& arena_;
+  PrintedTree tree_;
+  int promises_ = 0;  ///< Siblings that the operators above have promised.
+};
+
+}  // namespace
+
+InputError damaged_plan(int line, const std::string& cause) {
+  return {"", line, cause, std::string(kHowToSaveAPlan)};
+}
+
+PrintedTree read_tree(std::span<const Line> lines, size_t& next, std::string_view root, Arena& arena) {
+  return TreeReader(lines, next, arena).read(root);
+}
+
+}  // namespace planlint

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "base/error.h"
+#include "read/text/lines.h"
+
+namespace planlint {
+
+struct PrintedOperator {
+  std::string_view text;  ///< From its name on.
+  Span span;
+  int parent = -1;
+  int number = -1;           ///< Its "(7)" in formatted mode, which `text` leaves out.
+  std::string_view details;  ///< Its block in formatted mode.
+};
+
+/// A tree as its lines draw it, parents first. Of an adaptive plan it holds the final form alone.
+struct PrintedTree {
+  std::vector<PrintedOperator> operators;
+  std::optional<InputError> damage;  ///< Why the drawing cannot be trusted.
+};
+
+/// Reads the tree whose root is `root`, a piece of `lines[next]`, and moves `next` past it.
+PrintedTree read_tree(std::span<const Line> lines, size_t& next, std::string_view root, Arena& arena);
+
+/// An error for a plan that cannot be rebuilt, with the way to save a good one.
+InputError damaged_plan(int line, const std::string& cause);
+
+}  // namespace planlint
