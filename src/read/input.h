@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "plan/plan.h"
+#include "read/stream/byte_stream.h"
 
 namespace planlint {
 
@@ -21,6 +22,9 @@ struct Input {
 /// Reads a file, "-" or the folder of a rolling event log. The content decides the format. Does not throw
 /// InputError. Call it on a deep stack (base/threads.h).
 Input read_input(const std::string& path);
+
+/// The same for bytes from anywhere.
+Input read_stream(ByteStream stream, const std::string& name);
 
 /// Whether this folder is one input, not a folder of inputs.
 bool is_rolling_event_log(const std::string& folder);

@@ -10,8 +10,16 @@ constexpr int kMaxTreeDepth = 50'000;
 constexpr int kMaxExpressionDepth = 20'000;
 constexpr int kMaxOperators = 5'000'000;
 
+// After decompression. An event is one line, and holds its plan twice.
+constexpr size_t kMaxEventBytes = size_t{512} << 20;
+constexpr size_t kMaxTextBytes = size_t{2} << 30;
+
 inline InputError too_deep(int line) {
   return {"", line, "the plan nests deeper than the limit of " + format_count(kMaxTreeDepth, "operator")};
+}
+
+inline InputError too_many_operators(int line) {
+  return {"", line, "the plan is larger than the limit of " + format_count(kMaxOperators, "operator")};
 }
 
 }  // namespace planlint

@@ -27,10 +27,7 @@ NodeId PlanBuilder::add(std::string_view line, Span span, NodeId parent, std::st
 NodeId PlanBuilder::add(Node node, NodeId parent) {
   depths_.push_back(parent == kNoNode ? 1 : depths_[parent] + 1);
   if (depths_.back() > kMaxTreeDepth) throw too_deep(node.span.line);
-  if (size() >= kMaxOperators) {
-    throw InputError("", node.span.line,
-                     "the plan is larger than the limit of " + format_count(kMaxOperators, "operator"));
-  }
+  if (size() >= kMaxOperators) throw too_many_operators(node.span.line);
   node.parent = parent;
   if (parent != kNoNode)
     (node.op == Op::Subquery ? plan_.nodes[parent].subqueries : plan_.nodes[parent].children)

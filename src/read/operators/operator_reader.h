@@ -28,4 +28,7 @@ std::optional<JoinType> parse_join_type(std::string_view word);
 /// Whether Spark runs this function in a step that a later one merges.
 bool is_partial_function(const Expr& function);
 
+/// The first path in a scan's "Location"; empty if there is none.
+std::string_view first_path(std::string_view location);
+
 }  // namespace planlint

@@ -71,12 +71,6 @@ void read_source(Scan& scan, std::string_view name, std::string_view head, std::
   if (is_table_name(word)) scan.table = unquoted(word, arena);
 }
 
-std::string_view first_path(std::string_view location) {
-  location = contains(location, "comparison]") ? after(location, "comparison]") : after(location, "[");
-  location = location.substr(0, location.find_first_of("],"));
-  return contains(location, "/") ? location : "";
-}
-
 const Expr* column_named(Exprs columns, std::string_view name) {
   const auto found = std::ranges::find_if(
       columns, [&](const Expr& column) { return equals_ignoring_case(column.text, name); });
@@ -122,6 +116,12 @@ Exprs source_filters(std::string_view pushed, std::string_view iceberg, Exprs co
 }
 
 }  // namespace
+
+std::string_view first_path(std::string_view location) {
+  location = contains(location, "comparison]") ? after(location, "comparison]") : after(location, "[");
+  location = location.substr(0, location.find_first_of("],"));
+  return contains(location, "/") ? location : "";
+}
 
 void read_scan(Node& node, std::string_view arguments, std::string_view details, Arena& arena) {
   const size_t columns = find_column_list(arguments);

@@ -1,0 +1,129 @@
+#include "read/input.h"
+
+#include <filesystem>
+#include <nlohmann/json.hpp>
+
+#include "base/json.h"
+#include "base/text.h"
+#include "read/linking/linking.h"
+#include "read/plan_text.h"
+#include "read/run/event_log.h"
+#include "read/run/incidents.h"
+#include "read/run/json_fields.h"
+#include "read/run/logged_plan.h"
+#include "read/run/rest_sql.h"
+#include "read/run/rolling_log.h"
+#include "read/stream/codecs.h"
+#include "read/tree_json.h"
+
+namespace planlint {
+namespace {
+
+constexpr size_t kSniffedBytes = 4096;
+
+Input unrecognised(const std::string& cause, std::string_view help) {
+  return {.errors = {InputError("", 0, cause, std::string(help))}, .recognised = false};
+}
+
+Input only(Plan plan) {
+  Input input;
+  input.plans.push_back(std::move(plan));
+  return input;
+}
+
+bool is_binary(std::string_view head) {
+  return !head.starts_with("\xFF\xFE") && contains(head.substr(0, 512), std::string_view("\0", 1));
+}
+
+Input read_event_log(ByteStream& stream, const std::string& path) {
+  // What comes through a pipe has no name to say that it is in progress.
+  const std::string name = std::filesystem::path(path).filename();
+  EventLogReader reader;
+  reader.read(stream, path, contains(name, ".inprogress") || path == "-");
+  return std::move(reader).finish();
+}
+
+/// Nothing for JSON of other kinds, such as a notebook or a structured log, which may hold a plan as text.
+std::optional<Input> read_json(std::string_view text) {
+  const std::string_view start = trim(text);
+  if (!start.starts_with('{') && !(start.starts_with('[') && trim(start.substr(1)).starts_with('{')))
+    return {};
+  const auto has = [&](std::string_view key) { return !json_from(text, key).empty(); };
+  if (!json_from(start.substr(0, kSniffedBytes), "num-children").empty()) {
+    const Json json = parse_json(text);
+    if (is_tree_json(json)) return only(read_tree_json(json, text));
+  }
+  if (has("planDescription")) return read_rest_sql(text);
+  if (has("nodeName") && has("simpleString")) return only(build_logged_plan(parse_plan_info(text)));
+  return {};
+}
+
+/// One text may hold plans and also Spark's warnings.
+Input read_text(std::string text) {
+  std::vector<Incident> incidents = find_incidents(text);
+  Input input = read_plan_text(std::move(text));
+  if (!incidents.empty()) {
+    if (!input.recognised) input = {};
+    input.plans.push_back({.line = incidents[0].line, .incidents = std::move(incidents)});
+  }
+  if (input.recognised || !input.errors.empty()) return input;
+  return unrecognised("the file holds no Spark plan, event log or Spark warning", kHowToSaveAPlan);
+}
+
+Input read_content(ByteStream& stream, const std::string& path) {
+  const std::string_view head = stream.peek(kSniffedBytes);
+  if (is_event_log(head)) return read_event_log(stream, path);
+  if (head.starts_with("PK\3\4"))
+    return unrecognised("the file is a zip archive", "unzip it, and check what it holds");
+  if (is_binary(head)) return unrecognised("the file is binary, and no event log", kHowToSaveAPlan);
+
+  std::string text = stream.text();
+  if (trim(text).empty()) return unrecognised("the file is empty", kHowToSaveAPlan);
+  if (is_event_log(std::string_view(text).substr(0, kSniffedBytes))) {  // It was in UTF-16.
+    ByteStream decoded = ByteStream::over(text);
+    return read_event_log(decoded, path);
+  }
+  std::optional<Input> json = read_json(text);
+  return json ? std::move(*json) : read_text(std::move(text));
+}
+
+template <class Read>
+Input read_named(const std::string& path, const Read& read) {
+  Input input;
+  try {
+    input = read();
+  } catch (const InputError& error) {
+    input.errors.push_back(error);
+  }
+  for (Plan& plan : input.plans) {
+    if (plan.file.empty()) plan.file = path;
+  }
+  for (InputError& error : input.errors) {
+    if (error.file.empty()) error.file = path;
+  }
+  return input;
+}
+
+}  // namespace
+
+Input read_stream(ByteStream stream, const std::string& name) {
+  return read_named(name, [&] {
+    ByteStream content = decompressed(std::move(stream));
+    return read_content(content, name);
+  });
+}
+
+Input read_input(const std::string& path) {
+  return read_named(path, [&] {
+    try {
+      ByteStream stream = ByteStream::open(path);
+      stream.peek(1);
+      return read_stream(std::move(stream), path);
+    } catch (const InputError&) {  // Asking first whether it is a folder would cost every file a system call.
+      if (!is_rolling_event_log(path)) throw;
+      return read_rolling_log(path);
+    }
+  });
+}
+
+}  // namespace planlint

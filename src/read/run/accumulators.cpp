@@ -1,0 +1,79 @@
+#include "read/run/accumulators.h"
+
+#include <cmath>
+#include <map>
+
+#include "base/text.h"
+#include "read/run/json_fields.h"
+#include "read/run/plan_info.h"
+
+namespace planlint {
+namespace {
+
+/// Visits each stretch of `json` from a value of `key` to the next.
+template <class Visit>
+void each_record(std::string_view json, std::string_view key, const Visit& visit) {
+  for (std::string_view record = json_from(json, key); !record.empty();) {
+    const std::string_view next = json_from(record, key);
+    if (const std::optional<double> id = leading_number(record); id && std::abs(*id) < 1e15) {
+      visit(static_cast<int64_t>(*id), record.substr(0, record.size() - next.size()));
+    }
+    record = next;
+  }
+}
+
+/// The numbers of the list with which `json` starts, those of lists inside it included.
+std::vector<double> numbers_in_list(std::string_view json) {
+  std::vector<double> numbers;
+  for (const std::string_view item : split(json.substr(0, json.find('"')), ",")) {
+    const size_t start = std::min(item.find_first_not_of("[ "), item.size());
+    if (const std::optional<double> number = leading_number(item.substr(start))) numbers.push_back(*number);
+  }
+  return numbers;
+}
+
+/// In the order of their RDDs' ids, in which a product comes after those below it.
+std::vector<ProductShape> product_shapes(std::string_view stage) {
+  std::map<double, double> partitions;
+  std::map<int64_t, std::vector<double>> sides;
+  each_record(stage, "RDD ID", [&](int64_t id, std::string_view rdd) {
+    partitions[static_cast<double>(id)] =
+        static_cast<double>(json_integer(rdd, "Number of Partitions").value_or(0));
+    if (json_string(rdd, "Name").ends_with("CartesianRDD"))
+      sides[id] = numbers_in_list(json_from(rdd, "Parent IDs"));
+  });
+  std::vector<ProductShape> shapes;
+  for (const auto& [id, parents] : sides) {
+    if (parents.size() != 2 || partitions[parents[0]] < 1 || partitions[parents[1]] < 1) return {};
+    shapes.push_back({partitions[parents[0]], partitions[parents[1]]});
+  }
+  return shapes;
+}
+
+}  // namespace
+
+void Accumulators::add_stage(std::string_view event, bool finished) {
+  std::span<const ProductShape> products;
+  if (find_text(event, "CartesianRDD") != std::string_view::npos)
+    products = products_.emplace_back(product_shapes(event));
+  each_record(json_from(event, "Accumulables"), "ID", [&](int64_t id, std::string_view record) {
+    if (metric_named(json_string(record, "Name")) == Metric::Other) return;
+    const int64_t value = json_integer(record, "Value").value_or(-1);
+    if (value >= 0) totals_[id] = {static_cast<double>(value), !finished, products};
+  });
+}
+
+void Accumulators::add_driver_updates(std::string_view event) {
+  const std::vector<double> pairs = numbers_in_list(json_from(event, "accumUpdates"));
+  for (size_t i = 0; i + 1 < pairs.size(); i += 2) {
+    if (std::abs(pairs[i]) < 1e15 && pairs[i + 1] >= 0)
+      totals_[static_cast<int64_t>(pairs[i])] = {pairs[i + 1]};
+  }
+}
+
+const Accumulators::Total* Accumulators::find(std::optional<int64_t> id) const {
+  const auto found = id ? totals_.find(*id) : totals_.end();
+  return found == totals_.end() ? nullptr : &found->second;
+}
+
+}  // namespace planlint

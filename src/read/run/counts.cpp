@@ -1,0 +1,109 @@
+#include "read/run/counts.h"
+
+#include <cmath>
+
+#include "base/text.h"
+
+namespace planlint {
+namespace {
+
+/// How the rest of its stage read an operator.
+struct Reading {
+  std::optional<double> times = 1;
+  bool stopped = false;
+};
+
+/// Whether this runs in a stage of its own, once, however often its result is read.
+bool starts_stage(const Node& node) {
+  return node.op == Op::Shuffle || node.op == Op::Broadcast || node.op == Op::Subquery ||
+         node.name == "ShuffleQueryStage" || node.name == "BroadcastQueryStage";
+}
+
+bool is_product(const Node& node) { return node.op == Op::Join && node.name.ends_with("CartesianProduct"); }
+
+/// RangePartitioner samples its input first. A nested loop that keeps the broadcast side's unmatched rows
+/// first runs the other side to find them.
+bool reads_twice(const Node& node, size_t child) {
+  if (node.op == Op::Shuffle)
+    return contains(node.arguments, "rangepartitioning(") && !contains(node.arguments, ", 1),");
+  const Join* join = node.as<Join>();
+  if (join == nullptr || join->kind != JoinKind::NestedLoop || !join->build) return false;
+  const bool builds_left = *join->build == Side::Left;
+  const JoinType keeps_built = builds_left ? JoinType::LeftOuter : JoinType::RightOuter;
+  return child == (builds_left ? 1 : 0) && (join->type == keeps_built || join->type == JoinType::FullOuter);
+}
+
+class CountSettler {
+ public:
+  CountSettler(Plan& plan, const ProductShapes& shapes_of) : plan_(plan), shapes_of_(shapes_of) {}
+
+  void settle_stage(NodeId root, bool stopped) {
+    std::span<const ProductShape> shapes;
+    if (survey(root, shapes) != shapes.size()) shapes = {};
+    settle(root, {1, stopped}, shapes);
+  }
+
+ private:
+  bool same_stage(const Node& parent, NodeId child) const {
+    return parent.op != Op::Cache && !starts_stage(plan_[child]);
+  }
+
+  /// Counts the products of a stage, and finds their shapes.
+  size_t survey(NodeId id, std::span<const ProductShape>& shapes) const {
+    const Node& node = plan_[id];
+    if (shapes.empty() && shapes_of_) shapes = shapes_of_(node);
+    size_t products = is_product(node) ? 1 : 0;
+    for (const NodeId child : node.children) products += same_stage(node, child) ? survey(child, shapes) : 0;
+    return products;
+  }
+
+  /// A limit that got fewer rows than it wanted has read them all.
+  bool stops_early(const Node& node) const {
+    const Limit* limit = node.as<Limit>();
+    if (limit == nullptr || !limit->rows || !node.expressions.empty() || node.children.empty()) return false;
+    const Node* below = &plan_[node.children[0]];
+    while (!below->measured.rows && below->children.size() == 1) below = &plan_[below->children[0]];
+    return !below->measured.rows || *below->measured.rows >= *limit->rows + limit->offset;
+  }
+
+  /// Goes from right to left, so that products are met in the reverse of the order of `shapes`.
+  void settle(NodeId id, Reading reading, std::span<const ProductShape>& shapes) {
+    Node& node = plan_.nodes[id];
+    Measured& measured = node.measured;
+    if (measured.rows)
+      measured.rows =
+          reading.times ? std::optional(std::round(*measured.rows / *reading.times)) : std::nullopt;
+    measured.partial = (measured.rows || measured.bytes) && (measured.partial || reading.stopped);
+    reading.stopped = reading.stopped || stops_early(node);
+
+    // Each partition of one side is read once for each partition of the other.
+    const ProductShape* shape = is_product(node) && !shapes.empty() ? &shapes.back() : nullptr;
+    if (shape != nullptr) shapes = shapes.first(shapes.size() - 1);
+    // Without an exchange, each executor reads the whole build side.
+    const bool unprinted = node.as<Broadcast>() != nullptr && !node.as<Broadcast>()->printed;
+    if (unprinted || (is_product(node) && shape == nullptr)) reading.times.reset();
+
+    for (size_t i = node.children.size(); i-- > 0;) {
+      Reading below = reading;
+      if (below.times && shape != nullptr) *below.times *= i == 0 ? shape->right : shape->left;
+      if (below.times && reads_twice(node, i)) *below.times *= 2;
+      if (same_stage(node, node.children[i])) {
+        settle(node.children[i], below, shapes);
+      } else {
+        settle_stage(node.children[i], node.op == Op::Cache && reading.stopped);
+      }
+    }
+    for (const NodeId subquery : node.subqueries) settle_stage(subquery, false);
+  }
+
+  Plan& plan_;
+  const ProductShapes& shapes_of_;
+};
+
+}  // namespace
+
+void settle_counts(Plan& plan, const ProductShapes& shapes_of) {
+  if (!plan.nodes.empty()) CountSettler(plan, shapes_of).settle_stage(0, false);
+}
+
+}  // namespace planlint

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "plan/plan.h"
+
+namespace planlint {
+
+/// The partitions of the two sides of a CartesianProduct.
+struct ProductShape {
+  double left = 1;
+  double right = 1;
+};
+
+/// The products of the stage in which a node ran, inner ones first; empty if that is not known.
+using ProductShapes = std::function<std::span<const ProductShape>(const Node&)>;
+
+/// Turns Spark's metrics, which count each time that a row was computed, into sizes. It divides out repeated
+/// reads, drops a count whose repeats are unknown, and marks as partial what a limit stopped early.
+void settle_counts(Plan& plan, const ProductShapes& shapes_of = {});
+
+}  // namespace planlint

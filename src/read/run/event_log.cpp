@@ -1,0 +1,253 @@
+#include "read/run/event_log.h"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "read/limits.h"
+#include "read/run/accumulators.h"
+#include "read/run/incidents.h"
+#include "read/run/json_fields.h"
+#include "read/run/logged_plan.h"
+
+namespace planlint {
+namespace {
+
+constexpr size_t kMaxErrorsInLog = 20;
+
+struct LoggedExecution : SqlExecution {
+  std::string file;
+  int line = 0;            ///< Of its latest plan; 0 while it has none.
+  std::string plan_event;  ///< Kept as text while it runs, since only the last of many is wanted.
+  PlanInfo info;
+  SparkConf conf;
+  bool job_failed = false;
+  std::vector<Incident> incidents;
+};
+
+struct RunningJob {
+  int64_t execution = 0;
+  bool broadcasts = false;
+};
+
+void read_settings(std::string_view event, std::string_view field, SparkConf& conf) {
+  json_entries(event, field, [&](std::string_view key, std::string_view value) {
+    try {
+      conf.set(key, value);
+    } catch (const InputError&) {
+      // Spark fails on a bad value when it reads one, so this run did not. Nor may we repeat the value.
+    }
+  });
+}
+
+/// The first frame of a JVM job's own code.
+std::string_view user_frame(std::string_view stack) {
+  constexpr std::string_view kPlatform[] = {"org.apache.spark.", "java", "jdk.", "sun.", "scala.", "py4j.",
+                                            "com.databricks."};
+  for (const std::string_view frame : split(stack, "\n")) {
+    const bool own =
+        std::ranges::none_of(kPlatform, [&](std::string_view start) { return frame.starts_with(start); });
+    if (own && frame.ends_with(')')) return before(after(frame, "("), ")");
+  }
+  return {};
+}
+
+}  // namespace
+
+struct EventLogReader::State {
+  Input input;
+  std::string file;
+  int line = 0;
+  SparkConf conf;
+  Accumulators accumulators;
+  std::map<int64_t, LoggedExecution> executions;
+  std::map<int64_t, RunningJob> jobs;
+  std::map<int64_t, std::string> last_tasks;  ///< By running stage. A task's event has the totals so far.
+
+  void fail(const std::string& where, const InputError& error) {
+    if (input.errors.size() < kMaxErrorsInLog)
+      input.errors.emplace_back(where, error.line, error.what(), error.help);
+  }
+
+  void take(std::string_view event) {
+    const std::string type =
+        event.starts_with('{') && event.ends_with('}') ? json_string(event, "Event") : "";
+    if (type.empty()) throw InputError("", line, "this line of the event log is not a whole event");
+    const std::string_view kind = after(type, "SparkListener");
+    if (kind == "TaskEnd") {
+      end_task(event);
+    } else if (kind == "StageCompleted") {
+      last_tasks.erase(json_integer(event, "Stage ID").value_or(-1));
+      accumulators.add_stage(event, !json_from(event, "Failure Reason").starts_with('"'));
+    } else if (kind == "DriverAccumUpdates") {
+      accumulators.add_driver_updates(event);
+    } else if (kind == "SQLExecutionStart") {
+      start_execution(event);
+    } else if (kind == "SQLAdaptiveExecutionUpdate") {
+      replace_plan(event);
+    } else if (kind == "SQLExecutionEnd") {
+      end_execution(event);
+    } else if (kind == "JobStart") {
+      start_job(event);
+    } else if (kind == "JobEnd") {
+      end_job(event);
+    } else if (kind == "EnvironmentUpdate") {
+      read_settings(event, "Spark Properties", conf);
+    } else if (kind == "ApplicationStart") {  // Logs may have been concatenated, and ids start again.
+      build_plans();
+    }
+  }
+
+  void end_task(std::string_view event) {
+    if (json_from(event, "Reason").starts_with("\"Success\""))
+      last_tasks[json_integer(event, "Stage ID").value_or(-1)] = event;
+  }
+
+  LoggedExecution& replace_plan(std::string_view event) {
+    const std::optional<int64_t> id = json_integer(event, "executionId");
+    if (!id) throw InputError("", line, "this SQL event has no executionId");
+    LoggedExecution& execution = executions[*id];
+    execution.id = *id;
+    execution.file = file;
+    execution.line = line;
+    execution.plan_event = event;
+    return execution;
+  }
+
+  void start_execution(std::string_view event) {
+    LoggedExecution& execution = replace_plan(event);
+    execution.description = json_string(event, "description");
+    execution.call_site = user_frame(json_string(event, "details"));
+    if (contains(execution.description, execution.call_site)) execution.call_site.clear();
+    execution.conf = conf;
+    read_settings(event, "modifiedConfigs", execution.conf);
+  }
+
+  void end_execution(std::string_view event) {
+    const auto found = executions.find(json_integer(event, "executionId").value_or(-1));
+    if (found == executions.end()) return;
+    LoggedExecution& execution = found->second;
+    // Before 3.4 there is no message. Since then a cancelled job alone means nothing: adaptive plans do that.
+    const std::string message = json_string(event, "errorMessage");
+    const bool failed = json_from(event, "errorMessage").empty() ? execution.job_failed : !message.empty();
+    execution.ending = failed ? Ending::Failed : Ending::Succeeded;
+    note_failure(execution, message, false);
+    parse_plan(execution);
+  }
+
+  void start_job(std::string_view event) {
+    const std::string_view properties = json_from(event, "Properties");
+    const auto found = executions.find(json_integer(properties, "spark.sql.execution.id").value_or(-1));
+    if (found == executions.end()) return;
+    jobs[json_integer(event, "Job ID").value_or(-1)] = {found->first,
+                                                        contains(properties, "broadcast exchange (runId")};
+    if (found->second.call_site.empty()) found->second.call_site = json_string(properties, "callSite.short");
+  }
+
+  void end_job(std::string_view event) {
+    const auto job = jobs.extract(json_integer(event, "Job ID").value_or(-1));
+    if (job.empty() || json_string(event, "Result") != "JobFailed") return;
+    LoggedExecution& execution = executions.at(job.mapped().execution);
+    execution.job_failed = true;
+    note_failure(execution, json_string(event, "Message"), job.mapped().broadcasts);
+  }
+
+  /// A failure is told by its job and again by its execution.
+  void note_failure(LoggedExecution& execution, std::string_view message, bool while_broadcasting) const {
+    std::vector<Incident> incidents = find_incidents(message, while_broadcasting);
+    if (incidents.empty() || !execution.incidents.empty()) return;
+    const bool same_part = execution.file == file;
+    incidents[0].line = same_part ? line : execution.line;
+    incidents[0].column = 1;
+    execution.incidents.push_back(std::move(incidents[0]));
+  }
+
+  void parse_plan(LoggedExecution& execution) {
+    const std::string event = std::exchange(execution.plan_event, {});
+    try {
+      if (!event.empty()) execution.info = parse_plan_info(event, execution.line);
+    } catch (const InputError& error) {
+      execution.info = {};
+      fail(execution.file, error);
+    }
+  }
+
+  void build_plans() {
+    for (const auto& [stage, task] : std::exchange(last_tasks, {})) accumulators.add_stage(task, false);
+    for (auto& [id, execution] : executions) {
+      parse_plan(execution);
+      // Spark 4 logs a statement that it could not plan with a nameless operator.
+      if (execution.info.operators.empty() || execution.info.operators[0].text.empty()) continue;
+      try {
+        Plan plan = build_logged_plan(execution.info, accumulators, execution.ending);
+        execution.describe(plan);
+        plan.file = execution.file;
+        plan.conf = std::move(execution.conf);
+        plan.incidents = std::move(execution.incidents);
+        input.plans.push_back(std::move(plan));
+      } catch (const InputError& error) {
+        fail(execution.file, error);
+      }
+    }
+    executions.clear();
+    jobs.clear();
+    accumulators = {};
+  }
+};
+
+bool is_event_log(std::string_view head) {
+  consume(head, "\xEF\xBB\xBF");
+  head = trim(head);
+  if (!head.starts_with('{')) return false;
+  const std::string_view type = before(json_from(before(head, "\n"), "Event"), ",");
+  return contains(type, "Listener") || contains(type, "spark");
+}
+
+EventLogReader::EventLogReader() : state_(std::make_unique<State>()) {}
+EventLogReader::~EventLogReader() = default;
+
+void EventLogReader::read(ByteStream& stream, const std::string& file, bool in_progress) {
+  State& state = *state_;
+  state.file = file;
+  bool cut_off = false;
+  try {
+    for (state.line = 1;; ++state.line) {
+      std::string_view line = stream.line(kMaxEventBytes);
+      if (line.empty()) break;
+      if (line.size() > kMaxEventBytes) {
+        throw InputError("", 0, "this event is past the limit of " + format_bytes(kMaxEventBytes));
+      }
+      consume(line, "\xEF\xBB\xBF");
+      // Each event ends in a line feed, which an editor may have taken from the last.
+      cut_off = !line.ends_with('\n') && !trim(line).empty() && !is_whole_json(line);
+      if (cut_off) break;
+      try {
+        if (!trim(line).empty()) state.take(trim(line));
+      } catch (const InputError& error) {
+        state.fail(file, {"", state.line, error.what(), error.help});
+      }
+    }
+    if ((cut_off || stream.cut_off()) && !in_progress) {
+      throw InputError("", 0, "the event log is cut off",
+                       "copy it again or, if its application never ended, keep '.inprogress' in its name");
+    }
+  } catch (const InputError& error) {
+    state.fail(file, {"", state.line, error.what(), error.help});
+  }
+}
+
+Input EventLogReader::finish() && {
+  state_->build_plans();
+  Input& input = state_->input;
+  if (input.plans.empty() && input.errors.empty()) {
+    input.recognised = false;
+    input.errors.emplace_back(
+        state_->file, 0, "the event log holds no SQL execution",
+        "only DataFrame and SQL jobs have plans; of a rolling log, name the whole folder");
+  }
+  return std::move(input);
+}
+
+}  // namespace planlint

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "read/run/accumulators.h"
+#include "read/run/execution.h"
+#include "read/run/plan_info.h"
+
+namespace planlint {
+
+/// The plan of a sparkPlanInfo, with the sizes that its accumulators measured. Throws InputError.
+Plan build_logged_plan(const PlanInfo& info, const Accumulators& accumulators = {},
+                       Ending ending = Ending::Unfinished);
+
+}  // namespace planlint

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "plan/plan.h"
+
+namespace planlint {
+
+/// The kinds of SQL metric that say how large an operator's output is.
+enum class Metric : uint8_t { Rows, ShuffledRows, Bytes, FileBytes, Other };
+
+Metric metric_named(std::string_view name);
+
+/// Spark's SparkPlanInfo: an operator tree whose metrics are the ids of accumulators.
+struct PlanInfo {
+  struct Operator {
+    std::string_view name;
+    std::string_view text;
+    std::string_view location;  ///< This and `schema` are whole, where `text` cuts them short.
+    std::string_view schema;
+    Span span;
+    int parent = -1;
+    int end = 0;  ///< The index after its last descendant.
+    std::optional<int64_t> first_accumulator;
+    std::optional<int64_t> accumulators[static_cast<int>(Metric::Other)];
+
+    std::optional<int64_t> accumulator(Metric metric) const { return accumulators[static_cast<int>(metric)]; }
+  };
+
+  std::shared_ptr<Arena> arena = std::make_shared<Arena>();
+  std::vector<Operator> operators;  ///< Parents first.
+};
+
+/// Reads the `sparkPlanInfo` of an event, or a text that is one. Throws InputError.
+PlanInfo parse_plan_info(std::string_view json, int first_line = 1);
+
+}  // namespace planlint
