@@ -15,6 +15,7 @@ Command show_command();
 Command baseline_command();
 Command diff_command();
 Command init_command();
+Command settings_command();
 Command rules_command();
 Command explain_command();
 

@@ -112,6 +112,8 @@ Command check_command(Measure measure) {
   command.options.push_back(
       {"--baseline", &request->flags.baseline, "Pass over the findings that this file accepts", "FILE"});
   command.options.push_back({"--no-baseline", &request->flags.no_baseline, "Report them all the same"});
+  command.options.push_back({"--only-plans", &request->flags.only_plans,
+                             "For hooks: pass over named files that are excluded or hold no plan"});
   return command;
 }
 

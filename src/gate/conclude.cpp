@@ -39,7 +39,7 @@ class Conclusion {
     outcome_.files.reserve(files.size() + 1);
     for (JudgedFile& file : files) add(file);
     std::vector<InputError> errors = inputs_.errors;
-    if (outcome_.files.empty() && errors.empty()) errors.push_back(nothing_found());
+    if (outcome_.files.empty() && errors.empty() && !inputs_.may_be_empty) errors.push_back(nothing_found());
     if (!errors.empty()) outcome_.files.push_back({.errors = std::move(errors)});
     note_gaps();
     if (report_unused && outcome_.errors().empty()) note_unused();
@@ -115,7 +115,8 @@ class Conclusion {
   void note_gaps() {
     std::vector<std::string>& notes = outcome_.notes;
     if (const std::vector<std::string> tables = outcome_.uncovered_tables(); !tables.empty()) {
-      notes.push_back(std::ranges::any_of(projects_, &Project::has_statistics)
+      notes.push_back(std::ranges::any_of(
+                          projects_, [](const Project* project) { return !project->statistics_file.empty(); })
                           ? "the statistics file gives no row count for " + some_of(tables)
                           : "no statistics file (--stats) gives the production size of " + some_of(tables));
     }

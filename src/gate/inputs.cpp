@@ -19,6 +19,7 @@ bool is_clutter(std::string_view name) {
 class Walker {
  public:
   Walker(Projects& projects, const std::vector<std::string>& outputs) : projects_(projects) {
+    inputs_.may_be_empty = projects.flags().only_plans;
     for (const std::string& output : outputs) outputs_.insert(absolute_path(output));
   }
 
@@ -32,7 +33,9 @@ class Walker {
     } else if (outputs_.contains(absolute) && path != "-") {
       throw InputError(path, 0, "this input is also the output, and would be overwritten");
     } else {
-      add({path, absolute, &projects_.of_folder(folder_of(absolute)), true});
+      const Project& project = projects_.of_folder(folder_of(absolute));
+      const bool sifted = projects_.flags().only_plans && fs::exists(path, ignored);
+      if (!sifted || !is_left_out(absolute, project)) add({path, absolute, &project, !sifted});
     }
   }
 
@@ -47,6 +50,11 @@ class Walker {
     } else {
       inputs_.targets[place->second].named |= target.named;
     }
+  }
+
+  bool is_left_out(const std::string& absolute, const Project& project) const {
+    return project.settings.exclude.match(absolute) || outputs_.contains(absolute) ||
+           projects_.owns(absolute);
   }
 
   bool usable(const Project& project) {
@@ -78,8 +86,7 @@ class Walker {
     usable(project);
     for (const auto& [name, is_folder] : list(folder)) {
       std::string absolute = (folder == "/" ? "" : folder) + "/" + name;
-      if (project.settings.exclude.match(absolute) || outputs_.contains(absolute) || projects_.owns(absolute))
-        continue;
+      if (is_left_out(absolute, project)) continue;
       if (is_folder && !is_rolling_event_log(absolute)) {
         walk(prefix + name + "/", absolute);
       } else {

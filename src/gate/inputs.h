@@ -20,6 +20,8 @@ struct Inputs {
   std::vector<std::string> roots;  ///< The files and folders that were asked for, absolute.
   std::vector<InputError> errors;  ///< Folders that cannot be listed, and settings that cannot be used.
 
+  bool may_be_empty = false;
+
   /// Whether the run takes in all that lies at this path.
   bool cover(std::string_view absolute) const;
 

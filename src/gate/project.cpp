@@ -44,7 +44,7 @@ void Projects::load(Project& project, const std::string& settings_file) {
     std::shared_ptr<const Statistics>& shared = statistics_[stats];
     if (!shared) shared = std::make_shared<Statistics>(read_statistics(Document(display_path(stats))));
     project.statistics = shared;
-    project.has_statistics = true;
+    project.statistics_file = stats;
   }
   const std::string baseline =
       flags_.baseline.empty() ? project.settings.baseline : absolute_path(flags_.baseline);
@@ -53,6 +53,7 @@ void Projects::load(Project& project, const std::string& settings_file) {
     if (!shared)
       shared = flags_.no_baseline ? project.baseline : std::make_shared<Baseline>(display_path(baseline));
     project.baseline = shared;
+    project.baseline_file = baseline;
   }
 }
 

@@ -17,7 +17,8 @@ struct Project {
   Settings settings;
   Policy flags;
   std::shared_ptr<const Statistics> statistics;  ///< Never null.
-  bool has_statistics = false;
+  std::string statistics_file;                   ///< Empty where there is none.
+  std::string baseline_file;
   std::shared_ptr<Baseline> baseline;  ///< Never null.
   std::optional<InputError> error;     ///< Then none of its files can be judged.
 
@@ -33,8 +34,7 @@ class Projects {
   const Project& of_folder(const std::string& absolute);
   const Project& current() { return of_folder(absolute_path(".")); }
 
-  /// Those loaded so far, by settings file.
-  const std::map<std::string, Project>& loaded() const { return projects_; }
+  const Flags& flags() const { return flags_; }
 
   /// Whether it is a settings, statistics or baseline file of this run.
   bool owns(const std::string& absolute) const;
