@@ -1,0 +1,16 @@
+- id: planlint
+  name: planlint (saved plans)
+  description: Judges saved Spark plans by size. Files that hold no plan are passed over.
+  entry: integrations/pre-commit-plans
+  language: script
+  files: \.(txt|json|plan|explain)$
+  require_serial: true
+
+- id: planlint-jobs
+  name: planlint (jobs)
+  description: Captures the plans of PySpark and SQL jobs with a local Spark, and judges them.
+  entry: integrations/pre-commit-jobs
+  language: script
+  files: (^|/)jobs/.*\.(py|sql)$
+  exclude: (^|/)__init__\.py$
+  require_serial: true
