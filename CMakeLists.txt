@@ -51,6 +51,10 @@ if(PLANLINT_ARROW_PREFIX)
   add_subdirectory(src/execute)
 endif()
 
+if(TARGET planlint)
+  include(cmake/Install.cmake)
+endif()
+
 if(PLANLINT_TESTS)
   enable_testing()
   add_subdirectory(tests)

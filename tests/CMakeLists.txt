@@ -1,5 +1,9 @@
 find_package(doctest REQUIRED)
 
+# Each test file has helpers of its own, and optimising them would take longer than running them.
+set(CMAKE_UNITY_BUILD OFF)
+add_compile_options(-O0)
+
 # Tests run from the project's root, so that they name fixtures as a user would.
 add_library(planlint_test_main STATIC main.cpp)
 target_include_directories(planlint_test_main PUBLIC .)

@@ -1,0 +1,46 @@
+# What `cmake --install`, CPack and the wheel carry. The component "linter" is the static executable with its
+# documents; "data" is planlint-data with the shared libraries that it loads.
+if(SKBUILD)
+  install(TARGETS planlint DESTINATION ${SKBUILD_SCRIPTS_DIR})
+  return()
+endif()
+
+install(TARGETS planlint DESTINATION bin COMPONENT linter)
+install(DIRECTORY schemas DESTINATION share/planlint COMPONENT linter)
+install(FILES LICENSE packaging/NOTICE CHANGELOG.md DESTINATION share/doc/planlint COMPONENT linter)
+install(DIRECTORY docs/ DESTINATION share/doc/planlint COMPONENT linter)
+
+function(planlint_completion shell path)
+  set(script ${PROJECT_BINARY_DIR}/completions/${shell})
+  get_filename_component(folder ${path} DIRECTORY)
+  get_filename_component(name ${path} NAME)
+  install(CODE "
+    file(MAKE_DIRECTORY [[${PROJECT_BINARY_DIR}/completions]])
+    execute_process(COMMAND [[$<TARGET_FILE:planlint>]] completions ${shell} OUTPUT_FILE [[${script}]]
+                    COMMAND_ERROR_IS_FATAL ANY)" COMPONENT linter)
+  install(FILES ${script} DESTINATION ${folder} RENAME ${name} COMPONENT linter)
+endfunction()
+planlint_completion(bash share/bash-completion/completions/planlint)
+planlint_completion(zsh share/zsh/vendor-completions/_planlint)
+planlint_completion(fish share/fish/vendor_completions.d/planlint.fish)
+
+if(TARGET planlint-data)
+  # conda-forge's libraries find each other in their own folder, so they work wherever they are copied together.
+  set_target_properties(planlint-data PROPERTIES INSTALL_RPATH $ORIGIN/lib)
+  install(TARGETS planlint-data RUNTIME_DEPENDENCY_SET data_libraries DESTINATION libexec/planlint COMPONENT data)
+  install(RUNTIME_DEPENDENCY_SET data_libraries DESTINATION libexec/planlint/lib COMPONENT data
+          DIRECTORIES ${PLANLINT_ARROW_PREFIX}/lib
+          PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|resolv|util)\\.so")
+endif()
+
+set(CPACK_GENERATOR TGZ DEB)
+set(CPACK_PACKAGE_CONTACT "The planlint authors")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_VERBATIM_VARIABLES ON)
+set(CPACK_BUILD_FOLDER ${PROJECT_BINARY_DIR})
+set(CPACK_PROCESSOR ${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_PROJECT_CONFIG_FILE ${PROJECT_SOURCE_DIR}/packaging/flavour.cmake)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_COMPRESSION_TYPE gzip)
+include(CPack)
