@@ -35,6 +35,18 @@ struct ColumnStatistics {
   std::optional<double> degree_norm;  ///< The root of the sum of each value's squared row count. Exact too.
 };
 
+/// A column's plain figures, by their keys in the file.
+constexpr std::pair<std::string_view, std::optional<double> ColumnStatistics::*> kColumnFigures[] = {
+    {"distinct", &ColumnStatistics::distinct},
+    {"null_share", &ColumnStatistics::null_share},
+    {"avg_length", &ColumnStatistics::avg_length},
+    {"padded_length", &ColumnStatistics::padded_length},
+    {"avg_elements", &ColumnStatistics::avg_elements},
+    {"min", &ColumnStatistics::min},
+    {"max", &ColumnStatistics::max},
+    {"max_degree", &ColumnStatistics::max_degree},
+    {"degree_norm", &ColumnStatistics::degree_norm}};
+
 struct TableStatistics {
   std::string name;  ///< A table, with or without catalog and database, or a path.
   std::string path;
@@ -50,6 +62,8 @@ struct TableStatistics {
 /// What a statistics file says of production's tables.
 class Statistics {
  public:
+  void add(TableStatistics table);
+
   /// Adds a table. If it is known already, the figures that `table` has replace the old ones, and the rest
   /// stay.
   void merge(TableStatistics table);
@@ -60,6 +74,8 @@ class Statistics {
   const std::vector<TableStatistics>& tables() const { return tables_; }
 
  private:
+  void index_path(size_t index);
+
   std::vector<TableStatistics> tables_;
   std::unordered_multimap<std::string, size_t> by_last_name_;
 };
