@@ -18,7 +18,7 @@ enum class ExprKind : uint8_t {
   Alias,     ///< `args[0] AS text#id`.
   Subquery,  ///< A subquery's result. `text` is the name of its Op::Subquery node.
   List,      ///< `[args]`.
-  Set,       ///< The values of an INSET: `text` as printed, `id` their number with those left out.
+  Set,       ///< The values of an INSET: `text` as printed, `id` their number with those left out, or -1.
   Omitted,   ///< `... id more fields`, at the end of a list.
   Opaque,    ///< `text` that we could not parse. `args` holds the columns that it mentions.
 };

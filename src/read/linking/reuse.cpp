@@ -25,6 +25,26 @@ std::vector<size_t> subtree_hashes(const Plan& plan) {
   return hashes;
 }
 
+/// JSON formats put a copy of the exchange below each reuse of it.
+void link_by_copy(Plan& plan) {
+  const auto has_copy = [](const Node& node) {
+    return node.op == Op::Reuse && node.reuses == kNoNode && !node.children.empty();
+  };
+  if (std::ranges::none_of(plan.nodes, has_copy)) return;
+  const std::vector<size_t> hashes = subtree_hashes(plan);
+  std::unordered_map<size_t, NodeId> originals;
+  std::vector<bool> is_copy(plan.size());
+  for (NodeId id = 1; id < plan.size(); ++id) {
+    const Node& parent = plan[plan[id].parent];
+    is_copy[id] = is_copy[plan[id].parent] || parent.op == Op::Reuse || contains(parent.name, "Reused");
+    if (!is_copy[id]) originals.emplace(hashes[id], id);
+  }
+  for (Node& node : plan.nodes) {
+    if (has_copy(node) && originals.contains(hashes[node.children[0]]))
+      node.reuses = originals.at(hashes[node.children[0]]);
+  }
+}
+
 /// The columns that a node gives, as far as the nearest list of them below it tells.
 Exprs nearest_output(const Plan& plan, NodeId id) {
   while (plan[id].output.empty() && plan[id].children.size() == 1) id = plan[id].children[0];
@@ -101,6 +121,7 @@ int check_height(Plan& plan, NodeId id, std::vector<int>& heights, int depth) {
 }  // namespace
 
 void drop_repeats(Plan& plan) {
+  link_by_copy(plan);
   std::vector<size_t> hashes;
   std::unordered_map<size_t, NodeId> cached_plans;
   std::unordered_set<std::string_view> subqueries;

@@ -26,6 +26,9 @@ bool needs_child(Op op) {
 void check_shape(Plan& plan) {
   for (Node& node : plan.nodes) {
     const size_t children = node.children.size();
+    if (Join* join = node.as<Join>(); join != nullptr && join->left_keys.size() != join->right_keys.size()) {
+      join->left_keys = join->right_keys = {};
+    }
     const bool guessed_from_name =
         node.op == Op::Scan || (node.op == Op::Join && node.as<Join>()->kind == JoinKind::Other);
     if (guessed_from_name && children != (node.op == Op::Join ? 2 : 0)) {

@@ -57,10 +57,7 @@ class ExpressionParser {
 
   struct Nesting {
     explicit Nesting(ExpressionParser& parser) : depth(parser.depth_) {
-      if (++depth <= kMaxExpressionDepth) return;
-      throw InputError(
-          "", 0,
-          "an expression nests deeper than the limit of " + format_count(kMaxExpressionDepth, "level"));
+      if (++depth > 2 * kMaxExpressionDepth) throw expression_too_deep();  // A level passes here twice.
     }
     ~Nesting() { --depth; }
     int& depth;

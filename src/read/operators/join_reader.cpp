@@ -101,8 +101,6 @@ void read_join(Node& node, JoinKind kind, std::string_view arguments, std::strin
   // A streaming join prints its condition in parts, and a spatial join has arguments of its own.
   if (kind == JoinKind::Other && node.condition != nullptr)
     node.condition = all_of({{Expr{.text = node.arguments}}}, arena);
-  Join& join = *node.as<Join>();
-  if (join.left_keys.size() != join.right_keys.size()) join.left_keys = join.right_keys = {};
 }
 
 }  // namespace planlint

@@ -169,21 +169,15 @@ class ArgumentReader {
   }
 
   void read_limit() {
-    Limit limit{.per_partition = kind_.ends_with("LocalLimit")};
     if (contains(text_, "limit=")) {
-      limit.rows = leading_number(after(text_, "limit="));
-      limit.offset = leading_number(after(text_, "offset=")).value_or(0);
+      node_.details =
+          make_limit(kind_, leading_number(after(text_, "limit=")), leading_number(after(text_, "offset=")));
       node_.expressions = parse_list(after(text_, "orderBy="), arena_);
       node_.output = parse_list(after(text_, "output="), arena_);
     } else {
-      limit.rows = number(0);
-      limit.offset = number(1).value_or(0);
+      node_.details = make_limit(kind_, number(0), number(1));
       if (kind_.starts_with("T")) node_.expressions = list(0), node_.output = list(1);
     }
-    // Spark's limit counts the skipped rows too, and is -1 where there is only an offset.
-    limit.rows =
-        limit.rows.value_or(-1) < 0 ? std::nullopt : std::optional(std::max(0.0, *limit.rows - limit.offset));
-    node_.details = limit;
   }
 
   /// "explode(a#1), [kept], outer, [made]", where an empty list of kept columns is left out.
@@ -262,6 +256,12 @@ Measured printed_statistics(std::string_view text) {
                    parse_bytes(text.substr(0, text.find_first_of(",)")))};
   if (figures.bytes >= 8 * kGiB * kGiB) figures.bytes.reset();  // 8.0 EiB is how Spark says "unknown".
   return figures;
+}
+
+Limit make_limit(std::string_view name, std::optional<double> limit, std::optional<double> offset) {
+  Limit result{.offset = std::max(0.0, offset.value_or(0)), .per_partition = name.ends_with("LocalLimit")};
+  if (limit >= 0) result.rows = std::max(0.0, *limit - result.offset);
+  return result;
 }
 
 bool is_partial_function(const Expr& function) {

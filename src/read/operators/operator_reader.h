@@ -25,6 +25,11 @@ void read_join(Node& node, JoinKind kind, std::string_view arguments, std::strin
 /// Reads "LeftOuter" or "ExistenceJoin"; nothing for any other word.
 std::optional<JoinType> parse_join_type(std::string_view word);
 
+/// Spark's `limit` counts the skipped rows too, and is -1 where there is only an offset.
+Limit make_limit(std::string_view name, std::optional<double> limit, std::optional<double> offset);
+
+bool is_streaming_scan(std::string_view name);
+
 /// Whether Spark runs this function in a step that a later one merges.
 bool is_partial_function(const Expr& function);
 

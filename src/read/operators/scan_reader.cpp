@@ -123,6 +123,10 @@ std::string_view first_path(std::string_view location) {
   return contains(location, "/") ? location : "";
 }
 
+bool is_streaming_scan(std::string_view name) {
+  return contains(name, "MicroBatch") || contains(name, "Continuous") || contains(name, "Streaming");
+}
+
 void read_scan(Node& node, std::string_view arguments, std::string_view details, Arena& arena) {
   const size_t columns = find_column_list(arguments);
   const std::string_view head = trim(arguments.substr(0, columns));
@@ -143,16 +147,13 @@ void read_scan(Node& node, std::string_view arguments, std::string_view details,
   if (location.empty()) location = before(after(details, "\nLocation "), "\n");
   if (!first_path(location).empty()) scan.location = first_path(location);
   scan.schema = value("ReadSchema");
-  scan.streaming = contains(node.name, "MicroBatch") || contains(node.name, "Continuous") ||
-                   contains(node.name, "Streaming") || contains(head, "kafka");
+  scan.streaming = is_streaming_scan(node.name);
 
   Exprs partition_filters = parse_list(value("PartitionFilters"), arena);
-  if (head.starts_with("hive ")) {  // Hive's come last on the line, with no key.
-    const size_t last = tail.rfind("], [");
-    const std::string_view list = details.empty() || last == std::string_view::npos
-                                      ? tail.substr(last == std::string_view::npos ? tail.size() : last + 3)
-                                      : trim(tail.substr(last + 3));
-    if (contains(list, "#")) partition_filters = parse_list(list, arena);
+  if (head.starts_with("hive ")) {  // Hive's come last, with no key.
+    const std::string_view last = tail.substr(std::min(tail.rfind("], ["), tail.size()));
+    if (contains(last, "#") && !contains(last, "Cols: "))
+      partition_filters = parse_list(trim(last.substr(3)), arena);
   }
   node.condition = all_of(partition_filters, arena);
 

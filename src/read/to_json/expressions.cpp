@@ -1,0 +1,198 @@
+#include "read/to_json/expressions.h"
+
+#include <nlohmann/json.hpp>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "read/limits.h"
+#include "read/operators/expression_parser.h"
+
+namespace planlint {
+namespace {
+
+/// Classes whose printed name is not just their own in lower case.
+std::string printed_name(std::string_view class_name) {
+  constexpr std::pair<std::string_view, std::string_view> kNames[] = {
+      {"EqualTo", "="},
+      {"EqualNullSafe", "<=>"},
+      {"LessThan", "<"},
+      {"LessThanOrEqual", "<="},
+      {"GreaterThan", ">"},
+      {"GreaterThanOrEqual", ">="},
+      {"Add", "+"},
+      {"TimeAdd", "+"},
+      {"TimestampAddInterval", "+"},
+      {"Subtract", "-"},
+      {"UnaryMinus", "-"},
+      {"Multiply", "*"},
+      {"Divide", "/"},
+      {"Remainder", "%"},
+      {"IntegralDivide", "div"},
+      {"BitwiseAnd", "&"},
+      {"BitwiseOr", "|"},
+      {"BitwiseXor", "^"},
+      {"BitwiseNot", "~"},
+      {"CaseWhen", "case"},
+      {"InSet", "in"},
+      {"InSubqueryExec", "in"},
+      {"GetStructField", "."},
+      {"GetArrayItem", "[]"},
+      {"GetMapValue", "[]"},
+      {"WindowExpression", "over"},
+      {"Average", "avg"},
+      {"RowNumber", "row_number"},
+      {"DenseRank", "dense_rank"},
+      {"CollectList", "collect_list"},
+      {"CollectSet", "collect_set"},
+      {"CreateArray", "array"},
+      {"CreateMap", "map"},
+      {"CreateNamedStruct", "named_struct"},
+      {"ArrayContains", "array_contains"},
+      {"ArraysOverlap", "arrays_overlap"},
+      {"DateAdd", "date_add"},
+      {"DateSub", "date_sub"},
+      {"TruncDate", "trunc"},
+      {"TruncTimestamp", "date_trunc"},
+      {"StringTrim", "trim"},
+      {"StringSplit", "split"},
+      {"ConcatWs", "concat_ws"},
+      {"BloomFilterMightContain", "might_contain"},
+      {"StartsWith", "StartsWith"},
+      {"EndsWith", "EndsWith"},
+      {"Contains", "Contains"},
+      {"UnscaledValue", "UnscaledValue"},
+      {"MakeDecimal", "MakeDecimal"},
+      {"ScalaUDF", "UDF"},
+      {"PromotePrecision", "promote_precision"},
+      {"Murmur3Hash", "hash"},
+      {"AnsiCast", "cast"},
+      {"Floor", "FLOOR"},
+      {"Ceil", "CEIL"}};
+  for (const auto& [name, printed] : kNames) {
+    if (name == class_name) return std::string(printed);
+  }
+  return lower(class_name);
+}
+
+int64_t expression_id(const Json& node, std::string_view key) {
+  const Json& id = json_member(json_member(node, key), "id");
+  return id.is_number_integer() ? id.get<int64_t>() : -1;
+}
+
+std::string_view object_name(const Json& node, std::string_view key) {
+  return simple_class_name(json_text(json_member(node, key), "object"));
+}
+
+}  // namespace
+
+const Json& json_member(const Json& object, std::string_view key) {
+  static const Json kNull;
+  const auto found = object.find(key);
+  return found == object.end() ? kNull : *found;
+}
+
+std::string_view json_text(const Json& object, std::string_view key) {
+  const Json& member = json_member(object, key);
+  return member.is_string() ? std::string_view(member.get_ref<const std::string&>()) : "";
+}
+
+std::string_view simple_class_name(std::string_view name) {
+  consume_suffix(name, "$");
+  return name.substr(name.rfind('.') + 1);
+}
+
+std::string json_type_text(const Json& type, int depth) {
+  if (type.is_string()) return type.get<std::string>();
+  const std::string_view kind = depth < 100 ? json_text(type, "type") : "";
+  const auto part = [&](const Json& owner, std::string_view key) {
+    return json_type_text(json_member(owner, key), depth + 1);
+  };
+  if (kind == "array") return "array<" + part(type, "elementType") + ">";
+  if (kind == "map") return "map<" + part(type, "keyType") + "," + part(type, "valueType") + ">";
+  if (kind != "struct") return "";
+  std::vector<std::string> fields;
+  for (const Json& field : json_member(type, "fields"))
+    fields.push_back(std::string(json_text(field, "name")) + ":" + part(field, "type"));
+  return "struct<" + join(fields, ",") + ">";
+}
+
+const Expr* JsonExpressions::one(const Json& tree) {
+  if (!tree.is_array() || tree.empty()) return nullptr;
+  size_t next = 0;
+  const Expr expr = read(tree, next, 0);
+  return all_of({&expr, 1}, arena_);
+}
+
+Exprs JsonExpressions::list(const Json& trees) {
+  std::vector<Expr> items;
+  for (const Json& tree : trees) {
+    if (const Expr* item = one(tree)) items.push_back(*item);
+  }
+  return arena_.copy(Exprs(items));
+}
+
+Expr JsonExpressions::read(const Json& tree, size_t& next, int depth) {
+  if (depth > kMaxExpressionDepth) throw expression_too_deep();
+  std::vector<Expr> args;
+  const Json* node = nullptr;
+  std::string_view chain;
+  // A chain of ANDs or ORs becomes one call: its inner links add their operands to this one's.
+  for (size_t wanted = 1; wanted > 0; --wanted) {
+    if (next >= tree.size()) throw InputError("", 0, "the plan is cut off: an expression lacks an argument");
+    const std::string_view name = simple_class_name(json_text(tree[next], "class"));
+    if (node != nullptr && (chain.empty() || name != chain)) {
+      args.push_back(read(tree, next, depth + 1));
+      continue;
+    }
+    if (node == nullptr) node = &tree[next];
+    if (name == "And" || name == "Or") chain = name;
+    const Json& count = json_member(tree[next++], "num-children");
+    wanted += count.is_number_unsigned() ? std::min(count.get<size_t>(), tree.size()) : 0;
+  }
+  return convert(*node, args);
+}
+
+Expr JsonExpressions::convert(const Json& node, std::vector<Expr>& args) {
+  const std::string_view class_name = simple_class_name(json_text(node, "class"));
+  const auto text = [&](std::string_view key) { return arena_.copy_text(json_text(node, key)); };
+  const auto call = [&](std::string_view name) { return make_call(arena_.copy_text(name), args, arena_); };
+  const Type type = parse_type(json_type_text(json_member(node, "dataType")));
+
+  if (class_name == "AttributeReference")
+    return {ExprKind::Column, type, expression_id(node, "exprId"), text("name")};
+  if (class_name == "Literal")
+    return {ExprKind::Literal, type, -1, json_member(node, "value").is_null() ? "null" : text("value")};
+  if (class_name == "Alias" && args.size() == 1)
+    return {ExprKind::Alias, {}, expression_id(node, "exprId"), text("name"), call("").args};
+  if (class_name == "SortOrder") {
+    const bool ascending = object_name(node, "direction") == "Ascending";
+    const bool nulls_first = object_name(node, "nullOrdering") == "NullsFirst";
+    return call(ascending ? (nulls_first ? "asc" : "asc_nulls_last")
+                          : (nulls_first ? "desc_nulls_first" : "desc"));
+  }
+  if (class_name == "AggregateExpression" && !args.empty()) {
+    Expr& function = args[0];
+    if (json_member(node, "isDistinct") == true)
+      function.args = {all_of({{make_call("distinct", function.args, arena_)}}, arena_), 1};
+    const std::string_view mode = object_name(node, "mode");
+    if (mode.starts_with("Partial"))
+      function.text =
+          arena_.copy_text((mode == "Partial" ? "partial_" : "merge_") + std::string(function.text));
+    return args.size() == 2 ? call("filter_where") : function;
+  }
+  if (const Json& plan = json_member(node, "plan"); plan.is_array() && !plan.empty()) {
+    subqueries_.push_back(&plan);
+    const Expr subquery{.kind = ExprKind::Subquery, .text = arena_.copy_text(json_text(plan[0], "name"))};
+    if (args.empty()) return subquery;
+    args.push_back(subquery);
+  }
+  if (class_name == "InSet") args.push_back({.kind = ExprKind::Set});  // toJSON leaves the values out.
+  if (class_name == "GetStructField") args.push_back({.kind = ExprKind::Literal, .text = text("name")});
+  Expr expr =
+      call(class_name == "PythonUDF" ? std::string(json_text(node, "name")) : printed_name(class_name));
+  expr.type = type;
+  if (class_name == "PythonUDF") expr.id = expression_id(node, "resultId");
+  return expr;
+}
+
+}  // namespace planlint

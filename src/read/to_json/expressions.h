@@ -1,0 +1,47 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "base/arena.h"
+#include "base/json.h"
+#include "plan/expr.h"
+
+namespace planlint {
+
+/// The member `key`, or null if there is none.
+const Json& json_member(const Json& object, std::string_view key);
+
+/// The string member `key`; empty if there is none.
+std::string_view json_text(const Json& object, std::string_view key);
+
+/// The last part of a class's or object's name, without Scala's "$".
+std::string_view simple_class_name(std::string_view name);
+
+/// A data type in SQL's spelling, such as "struct<a:int>".
+std::string json_type_text(const Json& type, int depth = 0);
+
+/// Reads toJSON's expressions, each a flat array in pre-order.
+class JsonExpressions {
+ public:
+  explicit JsonExpressions(Arena& arena) : arena_(arena) {}
+
+  /// Null where the member is absent.
+  const Expr* one(const Json& tree);
+
+  Exprs list(const Json& trees);
+
+  /// The plans of the subqueries met since the last call.
+  std::vector<const Json*> take_subqueries() { return std::exchange(subqueries_, {}); }
+
+ private:
+  Expr read(const Json& tree, size_t& next, int depth);
+  Expr convert(const Json& node, std::vector<Expr>& args);
+
+  Arena& arena_;
+  std::vector<const Json*> subqueries_;
+};
+
+}  // namespace planlint

@@ -1,0 +1,244 @@
+#include "read/tree_json.h"
+
+#include <nlohmann/json.hpp>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "read/operators/expression_parser.h"
+#include "read/operators/operator_reader.h"
+#include "read/operators/operator_table.h"
+#include "read/plan_builder.h"
+#include "read/to_json/expressions.h"
+
+namespace planlint {
+namespace {
+
+std::optional<double> json_number(const Json& object, std::string_view key) {
+  const Json& member = json_member(object, key);
+  return member.is_number() ? std::optional(member.get<double>()) : std::nullopt;
+}
+
+/// The root of a nested tree.
+const Json& first_of(const Json& tree) { return tree.is_array() && !tree.empty() ? tree[0] : tree; }
+
+bool holds_logical_join(const Json& json, int depth = 0) {
+  if (json_text(json, "class").ends_with(".logical.Join")) return true;
+  return json.is_structured() && depth < 100 && std::any_of(json.begin(), json.end(), [&](const Json& part) {
+           return holds_logical_join(part, depth + 1);
+         });
+}
+
+class TreeJsonReader {
+ public:
+  explicit TreeJsonReader(std::string_view text) : text_(text) {}
+
+  Plan read(const Json& tree) && {
+    read_tree(tree, kNoNode);
+    return std::move(builder_).finish();
+  }
+
+ private:
+  void read_tree(const Json& tree, NodeId parent) {
+    size_t next = 0;
+    if (tree.is_array()) read_subtree(tree, next, parent);
+    if (tree.is_array() && next < tree.size())
+      throw InputError("", position_.line,
+                       "the plan is damaged: it has more operators than num-children says");
+  }
+
+  void read_subtree(const Json& tree, size_t& next, NodeId parent) {
+    if (next == tree.size())
+      throw InputError("", position_.line, "the plan is cut off: an operator lacks an input");
+    const Json& json = tree[next++];
+    const NodeId id = builder_.add(read_node(json), parent);
+    for (const Json* subquery : expressions_.take_subqueries()) read_tree(*subquery, id);
+
+    // Plans that are not children to Spark: below an adaptive plan, a stage, a cache, a reuse or a command.
+    for (const char* key : {"inputPlan", "plan", "child", "commandPhysicalPlan"})
+      read_tree(json_member(json, key), id);
+    if (builder_[id].op == Op::Cache) {
+      read_tree(json_member(json, "relation"), id);
+      read_tree(json_member(json_member(json, "cacheBuilder"), "cachedPlan"), id);
+    }
+    for (auto count = static_cast<int64_t>(std::min(1e9, json_number(json, "num-children").value_or(0)));
+         count > 0; --count)
+      read_subtree(tree, next, id);
+  }
+
+  /// Operators are read in the order of the text, so each is the next mention of its class.
+  Span find(std::string_view class_name) {
+    const size_t found = text_.find("\"" + std::string(class_name) + "\"", offset_ + 1);
+    if (found == std::string_view::npos) return position_;
+    for (; offset_ < found; ++offset_) {
+      position_.column += static_cast<int>((text_[offset_] & 0xC0) != 0x80);
+      if (text_[offset_] == '\n') position_ = {position_.line + 1, 1};
+    }
+    return position_;
+  }
+
+  Node read_node(const Json& json) {
+    const std::string_view class_name = json_text(json, "class");
+    Node node{.span = find(class_name)};
+    const bool is_command =
+        json_number(json, "num-children") == 0 && holds_logical_join(json_member(json, "cmd"));
+    if (contains(class_name, ".logical.") || class_name.ends_with(".LogicalRelation") || is_command) {
+      throw InputError("", node.span.line,
+                       "this is a logical plan, which does not say how Spark will run the joins",
+                       "save queryExecution.executedPlan.toJSON of the query instead");
+    }
+    std::string_view name = simple_class_name(class_name);
+    consume_suffix(name, "Exec");
+    if (name.empty()) throw InputError("", node.span.line, "the plan is damaged: an operator has no class");
+    node.name = arena().copy_text(name);
+    const OperatorKind kind = classify_operator(node.name);
+    node.op = kind.op;
+    read_fields(node, kind, json);
+    node.text = arena().copy_text(describe(node));
+    node.arguments = trim(node.text.substr(node.name.size()));
+    return node;
+  }
+
+  void read_fields(Node& node, const OperatorKind& kind, const Json& json) {
+    const auto list = [&](std::string_view key) { return expressions_.list(json_member(json, key)); };
+    node.condition = expressions_.one(json_member(json, "condition"));
+    for (const char* key : {"output", "projectList", "resultExpressions", "attributes", "requestedAttributes",
+                            "generatorOutput", "resultAttrs"}) {
+      if (json.contains(key) && node.op != Op::Passthrough) node.output = list(key);
+    }
+    for (const char* key : {"sortOrder", "orderSpec", "windowExpression", "udfs"}) {
+      if (json.contains(key)) node.expressions = list(key);
+    }
+    switch (node.op) {
+      case Op::Scan: return read_scan(node, json);
+      case Op::Range: return read_range(node, json);
+      case Op::Join: return read_join(node, kind.join, json);
+      case Op::Aggregate: {
+        const Exprs functions = list("aggregateExpressions");
+        node.details = Aggregate{list("groupingExpressions"), functions, list("aggregateAttributes"),
+                                 json.contains("groupingExpressions"),
+                                 std::ranges::any_of(functions, is_partial_function)};
+        return;
+      }
+      case Op::Limit:
+        node.details = make_limit(kind.name, json_number(json, "limit"), json_number(json, "offset"));
+        return;
+      case Op::Expand: {
+        std::vector<Expr> copies;
+        for (const Json& projection : json_member(json, "projections"))
+          copies.push_back({.kind = ExprKind::List, .args = expressions_.list(projection)});
+        node.expressions = arena().copy(Exprs(copies));
+        if (copies.empty()) node.op = Op::Unknown;  // Spark writes null for a list of lists.
+        return;
+      }
+      case Op::Generate: {
+        const Expr* generator = expressions_.one(json_member(json, "generator"));
+        node.op = generator == nullptr ? Op::MapRows : node.op;
+        node.expressions = {generator, generator == nullptr ? 0U : 1U};
+        node.details = Generate{list("requiredChildOutput"), json_member(json, "outer") == true};
+        return;
+      }
+      case Op::GroupLimit:
+        node.details =
+            GroupLimit{list("partitionSpec"), ranking_function(json), json_number(json, "limit").value_or(1)};
+        return;
+      case Op::Sample:
+        node.details =
+            Sample{json_number(json, "upperBound").value_or(1) - json_number(json, "lowerBound").value_or(0)};
+        return;
+      case Op::Broadcast: node.details = Broadcast{}; return;
+      case Op::Subquery: node.details = Subquery{arena().copy_text(json_text(json, "name"))}; return;
+      case Op::Filter:
+        if (node.condition == nullptr) node.op = Op::Unknown;
+        return;
+      default: return;
+    }
+  }
+
+  std::string_view ranking_function(const Json& json) {
+    const Expr* function = expressions_.one(json_member(json, "rankLikeFunction"));
+    return function == nullptr ? "" : function->text;
+  }
+
+  void read_scan(Node& node, const Json& json) {
+    if (json_text(json, "name") == "OneRowRelation") {
+      node.op = Op::Range;
+      node.details = Range{.end = 1};
+      return;
+    }
+    const Json& hive_table =
+        json_member(json_member(first_of(json_member(json, "relation")), "tableMeta"), "identifier");
+    const Json& identifier = hive_table.is_object() ? hive_table : json_member(json, "tableIdentifier");
+    std::vector<std::string> parts;
+    for (const char* key : {"catalog", "database", "table"}) {
+      if (!json_text(identifier, key).empty()) parts.emplace_back(json_text(identifier, key));
+    }
+    Scan& scan = node.details.emplace<Scan>();
+    scan.table = arena().copy_text(join(parts, "."));
+    scan.schema = arena().copy_text(json_type_text(json_member(json, "requiredSchema")));
+    scan.streaming = is_streaming_scan(node.name);
+    node.condition = all_of(expressions_.list(json_member(
+                                json, hive_table.is_object() ? "partitionPruningPred" : "partitionFilters")),
+                            arena());
+    scan.data_filters = expressions_.list(json_member(json, "dataFilters"));
+  }
+
+  void read_range(Node& node, const Json& json) {
+    const Json& range = first_of(json_member(json, "range"));
+    const auto bound = [&](std::string_view key) {
+      return json_member(range, key).is_number_integer() ? json_member(range, key).get<int64_t>() : 0;
+    };
+    node.details = node.name == "Range" ? Range{bound("start"), bound("end"), bound("step")}
+                                        : Range{.end = node.name == "OneRowRelation" ? 1 : 0};
+    if (node.name != "Range") return;
+    node.output = expressions_.list(json_member(range, "output"));
+    if (bound("step") == 0)
+      throw InputError("", node.span.line, "the plan is damaged: this Range has no bounds");
+  }
+
+  void read_join(Node& node, JoinKind kind, const Json& json) {
+    Join& join = node.details.emplace<Join>(Join{.kind = kind});
+    const Json& type = json_member(json, "joinType");
+    join.type = parse_join_type(
+                    simple_class_name(json_text(type, type.contains("object") ? "object" : "product-class")))
+                    .value_or(JoinType::Inner);
+    join.exists = expressions_.one(json_member(type, "exists"));
+    const std::string_view build = simple_class_name(json_text(json_member(json, "buildSide"), "object"));
+    if (!build.empty()) join.build = build == "BuildLeft" ? Side::Left : Side::Right;
+    join.left_keys = expressions_.list(json_member(json, "leftKeys"));
+    join.right_keys = expressions_.list(json_member(json, "rightKeys"));
+    join.null_aware = json_member(json, "isNullAwareAntiJoin") == true;
+  }
+
+  /// A line like the one that explain() prints, for excerpts.
+  static std::string describe(const Node& node) {
+    std::vector<std::string> parts;
+    if (const Join* join = node.as<Join>()) {
+      for (const Exprs keys : {join->left_keys, join->right_keys}) {
+        if (!keys.empty()) parts.push_back("[" + to_sql({.kind = ExprKind::List, .args = keys}) + "]");
+      }
+      parts.emplace_back(name_of(join->type));
+      if (join->build) parts.emplace_back(join->build == Side::Left ? "BuildLeft" : "BuildRight");
+    }
+    if (const Scan* scan = node.as<Scan>()) parts.emplace_back(scan->table);
+    if (node.condition != nullptr) parts.push_back(to_sql(*node.condition));
+    return std::string(trim(std::string(node.name) + " " + join(parts, ", ")));
+  }
+
+  Arena& arena() { return builder_.arena(); }
+
+  std::string_view text_;
+  size_t offset_ = 0;
+  Span position_;
+  PlanBuilder builder_;
+  JsonExpressions expressions_{builder_.arena()};
+};
+
+}  // namespace
+
+bool is_tree_json(const Json& json) {
+  return json.is_array() && !json.empty() && json[0].contains("class") && json[0].contains("num-children");
+}
+
+Plan read_tree_json(const Json& json, std::string_view text) { return TreeJsonReader(text).read(json); }
+
+}  // namespace planlint
