@@ -24,6 +24,16 @@ constexpr std::string_view trim(std::string_view text) {
   return text;
 }
 
+/// Whether `name` is among the words of `names`, which spaces separate.
+constexpr bool is_one_of(std::string_view name, std::string_view names) {
+  for (size_t at = names.find(name); at != std::string_view::npos && !name.empty();
+       at = names.find(name, at + 1)) {
+    const size_t end = at + name.size();
+    if ((at == 0 || names[at - 1] == ' ') && (end == names.size() || names[end] == ' ')) return true;
+  }
+  return false;
+}
+
 /// Removes `prefix` from the front of `text`, and says whether it was there.
 constexpr bool consume(std::string_view& text, std::string_view prefix) {
   if (!text.starts_with(prefix)) return false;

@@ -13,13 +13,26 @@ namespace planlint {
 struct NodeSize {
   Size rows;
   Size bytes;  ///< Of the rows as UnsafeRows. Of a Broadcast node, the built relation.
+
+  bool guessed = false;  ///< A condition below had to be given an assumed share of the rows.
+
+  /// The first column whose missing statistics made the rows a guess, or left them unknown.
+  std::string_view guess_table;
+  std::string_view guess_column;
+};
+
+/// A column of a join's condition.
+struct JoinColumn {
+  int64_t id = -1;
+  Side side = Side::Left;
+  Type type;
+  std::optional<double> middle;  ///< Half way from its least value to its greatest.
 };
 
 /// What only the estimator knows of a join, for the rules.
 struct JoinFacts {
-  std::vector<int64_t> left_columns;  ///< Which of the condition's columns come from the left side.
-  std::optional<double> key_values;   ///< Distinct keys, where statistics give them.
-  Figure broadcast_bytes[2];          ///< Of a shuffle join: each side, if it were broadcast.
+  std::vector<JoinColumn> columns;   ///< With no condition, the first columns of each side.
+  std::optional<double> key_values;  ///< Distinct keys, where statistics give them.
 };
 
 struct Estimates {

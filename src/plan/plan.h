@@ -105,6 +105,12 @@ struct Join {
   const Expr* exists = nullptr;  ///< The column that an existence join appends.
 
   bool pairwise() const { return kind == JoinKind::Cartesian || kind == JoinKind::NestedLoop; }
+  /// Whether a hash join of this type may build that side: one whose rows count only when they match.
+  bool can_build(Side side) const {
+    if (type == JoinType::Inner || type == JoinType::Cross) return true;
+    return type != JoinType::FullOuter && (type == JoinType::RightOuter) == (side == Side::Left);
+  }
+
   bool broadcasts() const {
     return build && (kind == JoinKind::BroadcastHash || kind == JoinKind::NestedLoop);
   }

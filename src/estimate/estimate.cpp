@@ -1,0 +1,191 @@
+#include "estimate/estimate.h"
+
+#include <unordered_set>
+
+#include "estimate/broadcast_estimate.h"
+#include "estimate/columns.h"
+#include "estimate/filter_estimate.h"
+#include "estimate/join_estimate.h"
+#include "estimate/operator_estimates.h"
+
+namespace planlint {
+namespace {
+
+bool has_measurements(const Plan& plan) {
+  return std::ranges::any_of(plan.nodes, [](const Node& node) {
+    return node.measured.rows || node.measured.bytes || node.measured.projected_rows;
+  });
+}
+
+/// One walk from the leaves up. It fills in the estimates or, if `informed`, the figures to judge by, which
+/// take in measurements and carry them on to the operators that have none.
+class SizePass {
+ public:
+  SizePass(const Plan& plan, const Statistics& statistics, const SparkConf& conf, Estimates& sizes,
+           bool informed)
+      : plan_(plan), statistics_(statistics), conf_(conf), sizes_(sizes), informed_(informed) {
+    for (const Node& node : plan.nodes) {
+      if (node.reuses != kNoNode) reused_.try_emplace(node.reuses);
+    }
+  }
+
+  void run() {
+    for (NodeId id = 0; id < plan_.size(); ++id) {
+      if (id == 0 || plan_[id].op == Op::Subquery) relation_of(id);
+    }
+  }
+
+ private:
+  Relation relation_of(NodeId id) {
+    const auto shared = reused_.find(id);
+    if (shared != reused_.end() && shared->second) return *shared->second;
+    Relation relation = derive(id);
+    const Node& node = plan_[id];
+    if (informed_)
+      relation.rows =
+          with_measurement(relation.rows, node.measured.rows, node.measured.projected_rows, node, relation);
+    if (!relation.rows.value) relation.rows.source = Source::Unknown;
+    record(id, relation);
+    if (shared != reused_.end()) shared->second = relation;
+    return relation;
+  }
+
+  void record(NodeId id, const Relation& relation) {
+    const Node& node = plan_[id];
+    Figure bytes;
+    if (const Broadcast* broadcast = node.as<Broadcast>()) {
+      bytes = broadcast_bytes(relation, broadcast->keys, conf_);
+      if (informed_)
+        bytes = with_measurement(bytes, node.measured.bytes, node.measured.projected_bytes, node, relation);
+    } else if (relation.columns_known && relation.rows.value) {
+      bytes = {.value = std::min(kHuge, *relation.rows.value * relation.row_bytes()),
+               .source = relation.rows.source};
+    }
+    NodeSize& size = sizes_.nodes[id];
+    size.guessed = relation.guessed;
+    size.guess_table = relation.guess_table;
+    size.guess_column = relation.guess_column;
+    size.rows.judged = relation.rows;
+    size.bytes.judged = bytes;
+    if (informed_) return;
+    size.rows.estimate = relation.rows;
+    size.bytes.estimate = bytes;
+    size.rows.measured = node.measured.rows;
+    size.bytes.measured = node.measured.bytes;
+    size.rows.projected = node.measured.projected_rows;
+    size.bytes.projected = node.measured.projected_bytes;
+  }
+
+  /// A run on less data than the statistics describe, or one that did not finish, only sets a floor.
+  static Figure with_measurement(Figure figure, std::optional<double> measured,
+                                 std::optional<Projection> projected, const Node& node,
+                                 const Relation& relation) {
+    if (projected) return {projected->value, figure.lower, figure.upper, Source::Projected};
+    if (!measured) return figure;
+    if (!node.measured.partial && !(relation.below_scale && figure.value))
+      return exactly(*measured, Source::Measured);
+    if (figure.value && measured > figure.value) return {measured, *measured, std::nullopt, Source::Measured};
+    if (!relation.below_scale) figure.lower = std::max(figure.lower, *measured);
+    return figure;
+  }
+
+  Relation scan(const Node& node) {
+    const Scan& details = *node.as<Scan>();
+    const TableStatistics* table = statistics_.find(details.table, details.location);
+    Relation relation = estimate_scan(node, table);
+    if (relation.rows.source == Source::Statistics) {
+      relation.below_scale = node.measured.rows.value_or(0) * 2 < relation.rows.value;
+    } else if (!informed_ && !details.streaming) {
+      const std::string_view name = details.table.empty() ? table_folder(details.location) : details.table;
+      if (!name.empty() && uncovered_.insert(name).second) sizes_.uncovered_tables.emplace_back(name);
+    }
+    return relation;
+  }
+
+  Relation join(NodeId id) {
+    const Node& node = plan_[id];
+    Relation left = relation_of(node.children[0]);
+    Relation right = relation_of(node.children[1]);
+    return estimate_join(node, std::move(left), std::move(right), sizes_.joins[id]);
+  }
+
+  /// User code and unknown operators may give any number of rows.
+  Relation unknown(const Node& node) {
+    Relation relation;
+    for (const NodeId child : node.children)
+      relation.below_scale = relation_of(child).below_scale || relation.below_scale;
+    relation.unnamed_width = kAssumedStringWidth / 2;
+    relation.columns_known = false;
+    apply_projection(node.output, relation);
+    return relation;
+  }
+
+  Relation cached(const Node& node) {
+    Relation relation = relation_of(node.children[0]);
+    if (node.output.empty()) return relation;
+    // The scan picks among the relation's columns, which are the cached plan's under new ids.
+    if (plan_[node.children[0]].op == Op::Cache) {
+      apply_projection(node.output, relation);
+    } else {
+      relation.rename(node.output);
+    }
+    return relation;
+  }
+
+  Relation derive(NodeId id) {
+    const Node& node = plan_[id];
+    if (node.op == Op::Scan) return scan(node);
+    if (node.op == Op::Range || node.op == Op::LocalScan) return estimate_local_rows(node);
+    if (node.op == Op::Join) return join(id);
+    if (node.op == Op::Reuse && node.reuses != kNoNode) {
+      Relation relation = relation_of(node.reuses);
+      relation.rename(node.output);
+      return relation;
+    }
+    if (node.children.empty() || node.op == Op::Unknown || node.op == Op::MapRows || node.op == Op::Command)
+      return unknown(node);
+    if (node.op == Op::Cache) return cached(node);
+
+    Relation relation = relation_of(node.children[0]);
+    switch (node.op) {
+      case Op::Filter: apply_filter(*node.condition, relation); break;
+      case Op::Project: apply_projection(node.output, relation); break;
+      case Op::Aggregate: apply_aggregate(node, relation); break;
+      case Op::Limit: apply_limit(node, relation); break;
+      case Op::Expand: apply_expand(node, relation); break;
+      case Op::Generate: apply_generator(node, relation); break;
+      case Op::Window: apply_window(node, relation); break;
+      case Op::Evaluate: apply_udfs(node, relation); break;
+      case Op::GroupLimit: relation.rows.lower = 0; break;  // The filter above its window does the same cut.
+      case Op::Sample:
+        relation.thin(std::clamp(node.as<Sample>()->fraction, 0.0, 1.0));
+        if (node.as<Sample>()->fraction > 1) relation.rows.upper.reset();
+        break;
+      case Op::Union:
+        for (const NodeId child : std::span(node.children).subspan(1))
+          apply_union(relation, relation_of(child));
+        break;
+      default: break;
+    }
+    return relation;
+  }
+
+  const Plan& plan_;
+  const Statistics& statistics_;
+  const SparkConf& conf_;
+  Estimates& sizes_;
+  bool informed_;
+  std::unordered_map<NodeId, std::optional<Relation>> reused_;
+  std::unordered_set<std::string_view> uncovered_;
+};
+
+}  // namespace
+
+Estimates estimate(const Plan& plan, const Statistics& statistics, const SparkConf& conf) {
+  Estimates sizes{.nodes = std::vector<NodeSize>(plan.size())};
+  SizePass(plan, statistics, conf, sizes, false).run();
+  if (has_measurements(plan)) SizePass(plan, statistics, conf, sizes, true).run();
+  return sizes;
+}
+
+}  // namespace planlint
