@@ -13,7 +13,17 @@ namespace planlint {
 /// `rule`.
 Finding finding_at(const Plan& plan, NodeId id, Severity severity);
 
+/// The same on a Broadcast node, with its size and the evidence for it.
+Finding broadcast_finding(const Subject& subject, NodeId id, Severity severity);
+
 Location location_of(const Origin& origin);
+Location location_of(const Plan& plan, const Incident& incident);
+
+/// "about 271 MiB, estimated from the statistics file", for `amount` "271 MiB".
+std::string with_source(const Figure& figure, const std::string& amount);
+
+/// A table's or column's name, quoted if SQL needs it.
+std::string sql_name(std::string_view name);
 
 /// What a user would call a node's rows: "orders", "the join of orders and customers".
 std::string describe_input(const Plan& plan, NodeId id);

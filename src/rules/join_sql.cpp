@@ -1,0 +1,78 @@
+#include "rules/join_sql.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "rules/describe.h"
+
+namespace planlint {
+namespace {
+
+constexpr size_t kMaxSqlBytes = 1000;
+
+}  // namespace
+
+JoinSql::JoinSql(const Subject& subject, NodeId join)
+    : join_(*subject.plan[join].as<Join>()), facts_(subject.sizes.joins.at(join)) {
+  for (const int side : {0, 1}) {
+    const std::vector<std::string> tables = tables_below(subject.plan, subject.plan[join].children[side], 2);
+    tables_[side] = tables.size() == 1 ? sql_name(tables[0]) : side == 0 ? "left_side" : "right_side";
+  }
+  aliases_ = tables_[0] == tables_[1] ? std::array<std::string, 2>{"a", "b"} : tables_;
+}
+
+const JoinColumn* JoinSql::column_in(const Expr& expr) const {
+  const auto found = std::ranges::find(facts_.columns, expr.id, &JoinColumn::id);
+  if (expr.is_column()) return found == facts_.columns.end() ? nullptr : &*found;
+  for (const Expr& arg : expr.args) {
+    if (const JoinColumn* column = column_in(arg)) return column;
+  }
+  return nullptr;
+}
+
+std::optional<int> JoinSql::side_of(const Expr& expr) const {
+  bool used[2] = {false, false};
+  walk(expr, [&](const Expr& part) {
+    if (const JoinColumn* column = part.is_column() ? column_in(part) : nullptr)
+      used[static_cast<int>(column->side)] = true;
+  });
+  return used[0] == used[1] ? std::nullopt : std::optional(used[0] ? 0 : 1);
+}
+
+std::string JoinSql::source(int side) const {
+  return tables_[side] == aliases_[side] ? tables_[side] : tables_[side] + " " + aliases_[side];
+}
+
+std::string_view JoinSql::keyword() const {
+  switch (join_.type) {
+    case JoinType::LeftSingle:
+    case JoinType::LeftOuter: return "LEFT JOIN";
+    case JoinType::RightOuter: return "RIGHT JOIN";
+    case JoinType::FullOuter: return "FULL JOIN";
+    case JoinType::Existence:
+    case JoinType::LeftSemi: return "LEFT SEMI JOIN";
+    case JoinType::LeftAnti: return "LEFT ANTI JOIN";
+    default: return "JOIN";
+  }
+}
+
+std::string JoinSql::qualified(const Expr& expr) const {
+  return to_sql(expr, kMaxSqlBytes, [&](const Expr& column) {
+    const std::optional<int> side = side_of(column);
+    return side ? aliases_[*side] + "." : "";
+  });
+}
+
+std::string JoinSql::key_equalities() const {
+  std::vector<std::string> parts;
+  for (size_t i = 0; i < join_.left_keys.size(); ++i) {
+    const auto key = [&](Exprs keys, int side) {
+      return to_sql(without_wrappers(keys[i]), kMaxSqlBytes,
+                    [&](const Expr&) { return aliases_[side] + "."; });
+    };
+    parts.push_back(key(join_.left_keys, 0) + " = " + key(join_.right_keys, 1));
+  }
+  return planlint::join(parts, " AND ");
+}
+
+}  // namespace planlint

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+
+#include "rules/rule.h"
+
+namespace planlint {
+
+/// Writes pieces of SQL about one join, in the user's own table and column names. Sides are 0 and 1.
+class JoinSql {
+ public:
+  JoinSql(const Subject& subject, NodeId join);
+
+  /// The side whose columns the expression uses; nothing if it uses both or neither.
+  std::optional<int> side_of(const Expr& expr) const;
+
+  /// What the estimator knows of the first column in the expression.
+  const JoinColumn* column_in(const Expr& expr) const;
+
+  const std::string& table(int side) const { return tables_[side]; }
+  const std::string& alias(int side) const { return aliases_[side]; }
+
+  /// "orders", or "customers a" in a self-join.
+  std::string source(int side) const;
+
+  /// "JOIN", "LEFT JOIN" and so on.
+  std::string_view keyword() const;
+
+  /// The expression, with each column behind its side's alias.
+  std::string qualified(const Expr& expr) const;
+
+  /// "a.x = b.x AND a.y = b.y" for a join's keys.
+  std::string key_equalities() const;
+
+ private:
+  const Join& join_;
+  const JoinFacts& facts_;
+  std::array<std::string, 2> tables_;
+  std::array<std::string, 2> aliases_;
+};
+
+}  // namespace planlint

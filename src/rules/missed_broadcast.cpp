@@ -1,0 +1,78 @@
+#include <fmt/format.h>
+
+#include "base/units.h"
+#include "rules/describe.h"
+#include "rules/join_sql.h"
+
+namespace planlint {
+namespace {
+
+bool is_shuffled(const Plan& plan, NodeId id) {
+  while (plan[id].op == Op::Sort || plan[id].op == Op::Passthrough) id = plan[id].children[0];
+  return plan[id].op == Op::Shuffle || plan[id].op == Op::Reuse;
+}
+
+/// A hint on a guess could broadcast something huge.
+bool is_surely_small(const Subject& subject, NodeId id) {
+  const NodeSize& size = subject.sizes[id];
+  const Figure& rows = size.rows.judged;
+  if (!size.bytes.judged.value || size.bytes.judged.value > subject.thresholds.at("small_bytes") ||
+      rows.source <= Source::Presumed)
+    return false;
+  const bool proven =
+      rows.upper && rows.value > 0 &&
+      *size.bytes.judged.value / *rows.value * *rows.upper <= subject.thresholds.at("small_bytes");
+  return proven || !size.guessed;
+}
+
+void advise_on_missed_broadcast(const Subject& subject, NodeId small, const std::string& alias,
+                                Finding& finding) {
+  if (subject.conf.get("spark.sql.autoBroadcastJoinThreshold") == -1) {
+    finding.cause = "spark.sql.autoBroadcastJoinThreshold is -1, which turns automatic broadcasts off";
+    finding.fix = "remove that setting, or ask for this one broadcast with a hint";
+  } else if (const Figure& rows = subject.sizes[small].rows.judged;
+             rows.upper && *rows.upper <= 2 * *rows.value) {
+    finding.cause = "Spark has no statistics for the table, or spark.sql.autoBroadcastJoinThreshold is -1";
+    finding.fix = "run ANALYZE TABLE ... COMPUTE STATISTICS on it, or add a hint";
+  } else {
+    finding.cause = "Spark goes by the size of the tables, and does not see how few rows are left of them";
+    finding.fix = "add a hint, if this side is sure to stay small";
+  }
+  finding.rewrite = fmt::format("SELECT /*+ BROADCAST({}) */ ...", alias);
+}
+
+}  // namespace
+
+Findings check_missed_broadcast(const Subject& subject) {
+  Findings findings;
+  const Plan& plan = subject.plan;
+  for (NodeId id = 0; id < plan.size(); ++id) {
+    const Join* join = plan[id].as<Join>();
+    if (join == nullptr || (join->kind != JoinKind::SortMerge && join->kind != JoinKind::ShuffledHash))
+      continue;
+    for (const int side : {1, 0}) {
+      const NodeId small = plan[id].children[side];
+      const NodeId large = plan[id].children[1 - side];
+      const std::optional<double> large_bytes = subject.sizes[large].bytes.judged.value;
+      if (!join->can_build(static_cast<Side>(side)) || !(large_bytes >= subject.thresholds.at("large_bytes")))
+        continue;
+      if (!is_surely_small(subject, small)) continue;
+      if (is_shuffled(plan, small) && !is_shuffled(plan, large)) continue;  // Bucketed, or shuffled already.
+
+      Finding finding = finding_at(plan, id, Severity::Warning);
+      finding.size = large_bytes;
+      finding.size_is_bytes = true;
+      finding.message =
+          fmt::format("{} ({}) is shuffled to meet {}, which is small enough to broadcast ({})",
+                      describe_input(plan, large), format_bytes(*large_bytes), describe_input(plan, small),
+                      format_bytes(*subject.sizes[small].bytes.judged.value));
+      finding.evidence = {rows_evidence(subject, large), rows_evidence(subject, small)};
+      advise_on_missed_broadcast(subject, small, JoinSql(subject, id).alias(side), finding);
+      findings.push_back(std::move(finding));
+      break;
+    }
+  }
+  return findings;
+}
+
+}  // namespace planlint

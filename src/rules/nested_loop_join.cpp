@@ -1,0 +1,16 @@
+#include "rules/pairwise.h"
+
+namespace planlint {
+
+Findings check_nested_loop_join(const Subject& subject) {
+  Findings findings;
+  for (const PairwiseJoin& join : costly_pairwise_joins(subject)) {
+    const Node& node = subject.plan[join.id];
+    if (node.as<Join>()->kind != JoinKind::NestedLoop || node.condition == nullptr) continue;
+    if (auto finding = judge_pairwise(subject, join, "nested-loop-join"))
+      findings.push_back(std::move(*finding));
+  }
+  return findings;
+}
+
+}  // namespace planlint

@@ -1,0 +1,111 @@
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "rules/describe.h"
+#include "rules/pairwise_advice.h"
+
+namespace planlint {
+namespace {
+
+// BroadcastExchangeExec. From Spark 4.1, spark.sql.maxBroadcastTableSize moves the first.
+constexpr double kSparkMaxBytes = 8 * kGiB;
+constexpr double kSparkMaxRows = 512e6;
+
+constexpr std::string_view kShuffleInstead =
+    "let Spark shuffle both sides. If a filter on this side rules out most rows of the other, a runtime "
+    "Bloom filter "
+    "saves shuffling those. Or broadcast less: only the columns and rows that the join needs";
+
+void advise_on_broadcast(const Subject& subject, NodeId join_id, double bytes, Finding& finding) {
+  const Join* join = join_id == kNoNode ? nullptr : subject.plan[join_id].as<Join>();
+  if (join != nullptr && join->null_aware) {
+    const JoinSql sql(subject, join_id);
+    finding.cause = "Spark broadcasts the subquery of a NOT IN whatever its size, to look for a null in it";
+    finding.fix = kNotExistsFix;
+    finding.rewrite = not_exists(sql, sql.key_equalities());
+    return;
+  }
+  if (join != nullptr && join->pairwise()) {
+    finding.cause = "a join with no equality between its sides has to broadcast one of them";
+    finding.fix = "give the join a key, so that Spark can shuffle it, or cut this side down first";
+    return;
+  }
+  const double threshold = std::max(subject.conf.get("spark.sql.autoBroadcastJoinThreshold"),
+                                    subject.conf.get("spark.sql.adaptive.autoBroadcastJoinThreshold"))
+                               .value_or(10 * kMiB);
+  // A built relation is seldom more than twenty times its compressed files.
+  if (threshold > 10 * kMiB && threshold * 20 >= bytes) {
+    finding.cause =
+        fmt::format("the broadcast threshold is {}, and Spark holds it to the size on disk, not in memory",
+                    format_bytes(threshold));
+    finding.fix = "lower the threshold, to " + std::string(kShuffleInstead);
+    finding.rewrite = "spark.sql.autoBroadcastJoinThreshold=10MB\n";
+  } else if (threshold < 0) {
+    finding.cause = "automatic broadcasts are off, so a BROADCAST hint or broadcast() asks for this one";
+    finding.fix = "remove the hint, to " + std::string(kShuffleInstead);
+  } else {
+    finding.cause =
+        "a BROADCAST hint or broadcast() asks for it, or Spark's statistics for the table are out of date";
+    finding.fix = "remove the hint or run ANALYZE TABLE, to " + std::string(kShuffleInstead);
+  }
+  finding.rewrite += "spark.sql.optimizer.runtime.bloomFilter.enabled=true";
+}
+
+Finding failed_broadcast(const Plan& plan, const Incident& incident) {
+  using enum Incident::Kind;
+  Finding finding{.severity = Severity::Error,
+                  .location = location_of(plan, incident),
+                  .size = incident.bytes,
+                  .size_is_bytes = true};
+  const std::string_view failure = incident.kind == BroadcastTooLarge      ? "is larger than Spark allows"
+                                   : incident.kind == BroadcastTooManyRows ? "has more rows than Spark allows"
+                                   : incident.kind == BroadcastOutOfMemory
+                                       ? "does not fit in the driver"
+                                       : "took longer than spark.sql.broadcastTimeout";
+  finding.signature = failure;
+  finding.message = fmt::format("a broadcast{} failed: it {}",
+                                incident.bytes ? " of " + format_bytes(*incident.bytes) : "", failure);
+  finding.evidence = {"Spark reported this itself"};
+  finding.cause =
+      "a hint, a NOT IN, or table statistics that are missing or out of date made Spark broadcast a large "
+      "side";
+  finding.fix =
+      "check the job's plan or event log to find the join. Remove its hint or run ANALYZE TABLE, to " +
+      std::string(kShuffleInstead);
+  return finding;
+}
+
+}  // namespace
+
+Findings check_oversized_broadcast(const Subject& subject) {
+  Findings findings;
+  const Plan& plan = subject.plan;
+  for (NodeId id = 0; id < plan.size(); ++id) {
+    const Broadcast* broadcast = plan[id].as<Broadcast>();
+    const Figure& bytes = subject.sizes[id].bytes.judged;
+    if (broadcast == nullptr || !bytes.value) continue;
+    const double max_bytes = subject.conf.get("spark.sql.maxBroadcastTableSize").value_or(kSparkMaxBytes);
+    const bool too_large = *bytes.value >= max_bytes;
+    const bool too_long = subject.sizes[id].rows.judged.value >= kSparkMaxRows;
+    const std::optional<Severity> severity =
+        too_large || too_long ? Severity::Error : grade(subject, *bytes.value, "bytes");
+    if (!severity) continue;
+
+    Finding finding = broadcast_finding(subject, id, *severity);
+    finding.message =
+        fmt::format("the broadcast of {} takes {}{}", describe_input(plan, id), format_bytes(*bytes.value),
+                    too_large  ? " and will fail: Spark's limit is " + format_bytes(max_bytes)
+                    : too_long ? " and will fail: Spark's limit is " + format_count(kSparkMaxRows, "row")
+                               : ", in the driver and again in every executor");
+    advise_on_broadcast(subject, broadcast->join, *bytes.value, finding);
+    findings.push_back(std::move(finding));
+  }
+  for (const Incident& incident : plan.incidents) {
+    if (incident.kind != Incident::Kind::LargeTask && incident.kind != Incident::Kind::LargeTaskBinary)
+      findings.push_back(failed_broadcast(plan, incident));
+  }
+  return findings;
+}
+
+}  // namespace planlint

@@ -1,0 +1,147 @@
+#include "rules/pairwise.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "rules/describe.h"
+#include "rules/pairwise_advice.h"
+
+namespace planlint {
+namespace {
+
+/// Measured on Spark 3.5 and 4.1, with a cheap condition.
+constexpr double kPairsPerCoreSecond = 2e8;
+
+/// The estimate or, where there is none, the proven limit.
+std::optional<double> at_most(const Figure& figure) { return figure.value ? figure.value : figure.upper; }
+
+const Figure& side_rows(const Subject& subject, NodeId join, int side) {
+  return subject.sizes[subject.plan[join].children[side]].rows.judged;
+}
+
+double smaller_side(const Subject& subject, NodeId join) {
+  return std::min(at_most(side_rows(subject, join, 0)).value_or(INFINITY),
+                  at_most(side_rows(subject, join, 1)).value_or(INFINITY));
+}
+
+/// The first operator above a node that is none of these kinds.
+const Node* first_above(const Plan& plan, NodeId id, std::initializer_list<Op> kinds) {
+  do id = plan[id].parent;
+  while (id != kNoNode && std::ranges::find(kinds, plan[id].op) != kinds.end());
+  return id == kNoNode ? nullptr : &plan[id];
+}
+
+PairwiseJoin with_condition(const Plan& plan, NodeId id) {
+  const Node* udfs =
+      plan[id].condition == nullptr ? first_above(plan, id, {Op::Passthrough, Op::Project}) : nullptr;
+  if (udfs == nullptr || udfs->op != Op::Evaluate || udfs->expressions.empty())
+    return {id, plan[id].condition, id};
+  const Node* filter =
+      first_above(plan, static_cast<NodeId>(udfs - plan.nodes.data()), {Op::Passthrough, Op::Evaluate});
+  if (filter == nullptr || filter->op != Op::Filter) return {id, nullptr, id};
+  return {id, udfs->expressions.data(), static_cast<NodeId>(filter - plan.nodes.data())};
+}
+
+/// With no condition, a semi or anti join only asks whether the other side is empty, and a limit with no
+/// order stops a product after its first rows.
+bool stops_early(const Plan& plan, NodeId id) {
+  const JoinType type = plan[id].as<Join>()->type;
+  if (type == JoinType::LeftSemi || type == JoinType::LeftAnti || type == JoinType::Existence) return true;
+  const Node* above = first_above(plan, id, {Op::Passthrough, Op::Project});
+  return above != nullptr && above->op == Op::Limit && above->expressions.empty() &&
+         !contains(above->name, "T") && above->as<Limit>()->rows.value_or(INFINITY) < 1e6;
+}
+
+std::string core_time(double pairs) {
+  constexpr std::pair<double, std::string_view> kUnits[] = {
+      {365 * 86400.0, "core-year"}, {3600, "core-hour"}, {60, "core-minute"}, {1, "core-second"}};
+  const double seconds = pairs / kPairsPerCoreSecond;
+  const auto* unit = std::find_if(std::begin(kUnits), std::end(kUnits) - 1,
+                                  [&](const auto& each) { return seconds >= 2 * each.first; });
+  const double amount = std::max(1.0, seconds / unit->first);
+  const double step = std::pow(10, std::max(0.0, std::floor(std::log10(amount)) - 1));
+  return format_count(std::round(amount / step) * step, unit->second);
+}
+
+/// The statistics entry, and the waiver, that would settle a join of unknown size.
+std::string settling_entries(const Subject& subject, const Finding& finding, std::string_view rule) {
+  std::string lines;
+  for (const std::string& table : subject.sizes.uncovered_tables) {
+    if (std::ranges::find(finding.tables, last_name(table)) != finding.tables.end())
+      lines += fmt::format("  {}: {{rows: ...}}\n", table);
+  }
+  for (const NodeId side : subject.plan[finding.node].children) {
+    const NodeSize& size = subject.sizes[side];
+    if (!lines.empty() || size.rows.judged.value || size.guess_table.empty()) continue;
+    lines =
+        fmt::format("  {}: {{columns: {{{}: {{distinct: ...}}}}}}\n", size.guess_table, size.guess_column);
+  }
+  if (!lines.empty()) lines = "# in the statistics file (--stats)\ntables:\n" + lines + "# or, ";
+  return fmt::format(
+      "{}in planlint.yaml, if you know that it is small\nwaivers:\n  - {{rule: {}, {}, reason: ...}}",
+      lines.empty() ? "# " : lines, rule,
+      finding.tables.empty() ? "plan: " + subject.plan.file : "tables: [" + join(finding.tables, ", ") + "]");
+}
+
+}  // namespace
+
+std::vector<PairwiseJoin> costly_pairwise_joins(const Subject& subject) {
+  std::vector<PairwiseJoin> joins;
+  for (NodeId id = 0; id < subject.plan.size(); ++id) {
+    const Join* details = subject.plan[id].as<Join>();
+    if (details == nullptr || !details->pairwise()) continue;
+    const PairwiseJoin join = with_condition(subject.plan, id);
+    const double harmless_rows = join.condition == nullptr ? 1 : subject.thresholds.at("lookup_rows");
+    if (smaller_side(subject, id) <= harmless_rows ||
+        (join.condition == nullptr && stops_early(subject.plan, id)))
+      continue;
+    joins.push_back(join);
+  }
+  return joins;
+}
+
+std::optional<Finding> judge_pairwise(const Subject& subject, const PairwiseJoin& join,
+                                      std::string_view rule) {
+  const Node& node = subject.plan[join.id];
+  const Figure& left = side_rows(subject, join.id, 0);
+  const Figure& right = side_rows(subject, join.id, 1);
+  const bool known = left.value && right.value;
+  const double pairs =
+      at_most(left) && at_most(right) ? std::min(1e300, *at_most(left) * *at_most(right)) : INFINITY;
+  const double rows = join.condition == nullptr ? pairs
+                      : join.output != join.id  ? 0
+                                                : at_most(subject.sizes[join.id].rows.judged).value_or(pairs);
+  std::optional<Severity> severity = std::max(grade(subject, pairs, "pairs"), grade(subject, rows, "rows"));
+  if (!severity) return std::nullopt;
+  const bool fans_out =
+      join.condition == nullptr && smaller_side(subject, join.id) <= subject.thresholds.at("fan_out_rows");
+  Finding finding = finding_at(subject.plan, join.id, fans_out ? Severity::Warning : *severity);
+
+  const auto side = [&](int index, const Figure& figure) {
+    return fmt::format("{} ({})", describe_input(subject.plan, node.children[index]),
+                       figure.value ? format_count(*figure.value, "row") : "unknown size");
+  };
+  finding.message = side(0, left) + " x " + side(1, right);
+  if (known) {
+    finding.size = pairs;
+    finding.message += join.condition == nullptr ? " is " + format_count(pairs, "row")
+                                                 : " is " + format_count(pairs, "comparison");
+    if (pairs >= 10 * kPairsPerCoreSecond)
+      finding.message += (join.condition == nullptr ? ", at least " : ", about ") + core_time(pairs);
+  } else {
+    finding.message += " pairs every row with every other, and nothing shows that this is small";
+  }
+  finding.evidence = {rows_evidence(subject, node.children[0]), rows_evidence(subject, node.children[1])};
+  advise_on_pairwise_join(subject, join, finding);
+  if (!known) {
+    finding.fix += ". If the join is meant as it is, say how large its sides are";
+    finding.rewrite += (finding.rewrite.empty() ? "" : "\n\n") + settling_entries(subject, finding, rule);
+  }
+  return finding;
+}
+
+}  // namespace planlint

@@ -1,0 +1,90 @@
+#include <algorithm>
+#include <stdexcept>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "rules/rule_settings.h"
+
+namespace planlint {
+
+#define PLANLINT_RULE(id, function) Findings function(const Subject& subject);
+#include "rules/registry.inc"
+#undef PLANLINT_RULE
+
+namespace {
+
+constexpr std::pair<std::string_view, std::string_view> kPages[] = {
+#include "rule_pages.inc"
+};
+
+/// A page starts with "key: value" lines between two rules of dashes. Indented ones are thresholds.
+Rule read_page(std::string_view id, Findings (*check)(const Subject&)) {
+  const auto* file =
+      std::ranges::find_if(kPages, [&](const auto& page) { return before(page.first, ".") == id; });
+  if (file == std::end(kPages)) throw std::logic_error("rules/" + std::string(id) + ".md is missing");
+  Rule rule{.id = id, .check = check, .page = trim(after(file->second, "\n---\n"))};
+  for (const std::string_view line : split(before(file->second, "\n---\n"), "\n")) {
+    const std::string_view key = before(line, ":");
+    const std::string_view value = trim(after(line, ":"));
+    if (key == "summary") rule.summary = value;
+    if (key == "severity") rule.severity = value == "error" ? Severity::Error : Severity::Warning;
+    if (key.starts_with(' ')) rule.thresholds.emplace(trim(key), parse_bytes(value).value());
+  }
+  return rule;
+}
+
+/// Before an adaptive plan runs, it prints a join's build side again to prune partitions with it.
+std::vector<bool> repeated_for_pruning(const Plan& plan) {
+  std::vector<bool> repeated(plan.size());
+  for (NodeId id = 1; id < plan.size(); ++id) {
+    const Node& parent = plan[plan[id].parent];
+    const Subquery* subquery = parent.as<Subquery>();
+    const bool prunes = subquery != nullptr && subquery->name.starts_with("dynamicpruning");
+    repeated[id] = repeated[plan[id].parent] ||
+                   (prunes && contains(plan[id].text, "Adaptive") && !contains(plan[id].arguments, "=true"));
+  }
+  return repeated;
+}
+
+}  // namespace
+
+std::span<const Rule> all_rules() {
+  static const Rule kRules[] = {
+#define PLANLINT_RULE(id, function) read_page(id, function),
+#include "rules/registry.inc"
+#undef PLANLINT_RULE
+  };
+  return kRules;
+}
+
+const Rule* find_rule(std::string_view id) {
+  const auto found = std::ranges::find(all_rules(), id, &Rule::id);
+  return found == all_rules().end() ? nullptr : &*found;
+}
+
+Findings run_rules(const Plan& plan, const Estimates& sizes, const SparkConf& conf,
+                   const RuleSettings& settings) {
+  static const RuleOverride kNoOverride;
+  Findings findings;
+  for (const Rule& rule : all_rules()) {
+    const auto found = settings.overrides.find(rule.id);
+    const RuleOverride& chosen = found == settings.overrides.end() ? kNoOverride : found->second;
+    if (chosen.off) continue;
+    Thresholds changed = chosen.thresholds;
+    if (!changed.empty()) changed.insert(rule.thresholds.begin(), rule.thresholds.end());
+    for (Finding& finding :
+         rule.check({plan, sizes, conf, settings, changed.empty() ? rule.thresholds : changed})) {
+      finding.rule = rule.id;
+      finding.severity = chosen.severity.value_or(finding.severity);
+      findings.push_back(std::move(finding));
+    }
+  }
+  if (findings.empty()) return findings;
+  const std::vector<bool> repeated = repeated_for_pruning(plan);
+  std::erase_if(findings,
+                [&](const Finding& finding) { return finding.node != kNoNode && repeated[finding.node]; });
+  std::ranges::stable_sort(findings, {}, [](const Finding& finding) { return finding.location.line; });
+  return findings;
+}
+
+}  // namespace planlint

@@ -1,0 +1,10 @@
+// A line per rule: its id, which names its page in rules/, and its function.
+PLANLINT_RULE("cartesian-product", check_cartesian_product)
+PLANLINT_RULE("nested-loop-join", check_nested_loop_join)
+PLANLINT_RULE("join-explosion", check_join_explosion)
+PLANLINT_RULE("oversized-broadcast", check_oversized_broadcast)
+PLANLINT_RULE("broadcast-memory", check_broadcast_memory)
+PLANLINT_RULE("broadcast-wrong-side", check_broadcast_wrong_side)
+PLANLINT_RULE("missed-broadcast", check_missed_broadcast)
+PLANLINT_RULE("large-literal", check_large_literal)
+PLANLINT_RULE("streaming-broadcast", check_streaming_broadcast)
