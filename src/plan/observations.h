@@ -56,14 +56,22 @@ struct CapturedVariable {
   std::string type;
   double bytes = 0;
   Origin origin;
+  std::optional<Origin> collected;  ///< The collect() or toPandas() that it was built from.
 };
 
 /// A user's function, measured in the driver.
 struct Closure {
+  enum class Kind {
+    Python,
+    Jvm,           ///< Only its total size is known.
+    CollectedList  ///< No function, but the argument of isin(), which is its one variable.
+  };
+
+  Kind kind = Kind::Python;
   std::string name;
   double bytes = 0;
   Origin origin;
-  std::vector<CapturedVariable> variables;
+  std::vector<CapturedVariable> variables;  ///< The largest first.
 };
 
 }  // namespace planlint

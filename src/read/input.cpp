@@ -5,6 +5,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "read/capture.h"
 #include "read/linking/linking.h"
 #include "read/plan_text.h"
 #include "read/run/event_log.h"
@@ -49,6 +50,7 @@ std::optional<Input> read_json(std::string_view text) {
   if (!start.starts_with('{') && !(start.starts_with('[') && trim(start.substr(1)).starts_with('{')))
     return {};
   const auto has = [&](std::string_view key) { return !json_from(text, key).empty(); };
+  if (is_capture(start)) return only(read_capture(text));
   if (!json_from(start.substr(0, kSniffedBytes), "num-children").empty()) {
     const Json json = parse_json(text);
     if (is_tree_json(json)) return only(read_tree_json(json, text));

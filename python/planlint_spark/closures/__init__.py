@@ -1,0 +1,1 @@
+"""What a function carries to the executors, and where the job built it."""

@@ -1,0 +1,31 @@
+"""What a dry run tells its user."""
+
+from __future__ import annotations
+
+from typing import NoReturn
+
+from planlint_spark.errors import PlanlintError, say
+from planlint_spark.source import calling_site
+
+
+class Notices:
+    def __init__(self) -> None:
+        self.notes: list[str] = []
+        self.refusals: list[str] = []  # Kept, since the job may catch the exception and carry on.
+
+    def note(self, message: str) -> None:
+        text = f"{calling_site()}: note: {message}"
+        if text not in self.notes:
+            self.notes.append(text)
+            say(text)
+
+    def refuse(self, message: str) -> NoReturn:
+        self.refusals.append(f"{calling_site()}: {message}")
+        raise PlanlintError(self.refusals[-1])
+
+    def refuse_unknown(self, name: str) -> NoReturn:
+        self.refuse(
+            f"the statistics file does not give the columns of {name}, and --stats reads no real source. "
+            "Add it with `python -m planlint_spark stats`, or by hand under `tables`, as in "
+            "`orders: {rows: 2e9, bytes: 50 GiB, columns: {order_id: {type: bigint}}}`"
+        )

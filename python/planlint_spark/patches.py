@@ -1,0 +1,115 @@
+"""Reversible interception of PySpark's methods, the same for classic Spark and Spark Connect."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import importlib
+import inspect
+import threading
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, Callable
+
+
+class Flag(threading.local):
+    """Whether this thread is inside `with flag.raised()`."""
+
+    up = False
+
+    @contextlib.contextmanager
+    def raised(self) -> Iterator[None]:
+        before, self.up = self.up, True
+        try:
+            yield
+        finally:
+            self.up = before
+
+
+OWN_USE = Flag()  # Up while planlint itself calls Spark, which no handler should see.
+
+
+@dataclass
+class Call:
+    name: str
+    original: Callable[..., Any]
+    args: tuple[Any, ...]
+    kwargs: dict[str, Any]
+
+    @property
+    def receiver(self) -> Any:
+        return self.args[0]
+
+    def arguments(self) -> dict[str, Any]:
+        """By parameter name, with defaults, and with `**options` spread among them."""
+        bound = inspect.signature(self.original).bind(*self.args, **self.kwargs)
+        bound.apply_defaults()
+        return {**bound.arguments, **self.kwargs}
+
+    def first_argument(self) -> Any:
+        return list(self.arguments().values())[1]
+
+    def proceed(self) -> Any:
+        return self.original(*self.args, **self.kwargs)
+
+
+Handler = Callable[[Call], Any]
+
+
+class Patches(contextlib.ExitStack):
+    """Handlers that stand in for methods until the stack is closed."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._handling = Flag()
+
+    def handle(self, owners: Iterable[Any], names: str, handler: Handler) -> None:
+        """Handles the job's calls, but not those that PySpark makes in order to serve one of them."""
+
+        def outermost(call: Call) -> Any:
+            if OWN_USE.up or self._handling.up:
+                return call.proceed()
+            with self._handling.raised():
+                return handler(call)
+
+        self.handle_all(owners, names, outermost)
+
+    def handle_all(self, owners: Iterable[Any], names: str, handler: Handler) -> None:
+        """`names` are methods or properties. Those that this version of Spark lacks are passed over."""
+        for owner in owners:
+            for name in names.split():
+                original = inspect.getattr_static(owner, name, None)
+                if original is None:
+                    continue
+                if name in vars(owner):
+                    self.callback(setattr, owner, name, original)
+                else:
+                    self.callback(delattr, owner, name)
+                setattr(owner, name, _intercepted(name, original, handler))
+
+
+def _intercepted(name: str, original: Any, handler: Handler) -> Any:
+    if isinstance(original, (property, functools.cached_property)):
+        return property(lambda self: handler(Call(name, original.__get__, (self,), {})))
+
+    @functools.wraps(original)
+    def method(*args: Any, **kwargs: Any) -> Any:
+        return handler(Call(name, original, args, kwargs))
+
+    return method
+
+
+@functools.cache
+def spark_classes(module: str, name: str) -> list[Any]:
+    """A class of `pyspark.sql`: the classic one, and Connect's if its dependencies are installed."""
+    found = []
+    for packages in (("pyspark.sql.classic", "pyspark.sql"), ("pyspark.sql.connect",)):
+        for package in packages:
+            with contextlib.suppress(ImportError, AttributeError):
+                found.append(getattr(importlib.import_module(f"{package}.{module}"), name))
+                break
+    return found
+
+
+def is_connect(spark_object: Any) -> bool:
+    return type(spark_object).__module__.startswith("pyspark.sql.connect")

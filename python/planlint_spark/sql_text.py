@@ -1,0 +1,212 @@
+"""Just enough of SQL's surface to split a script, and to find the query and the tables in a statement."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+_NAME = r"(?:\w+|`(?:[^`]|``)*`)"
+_TOKEN = re.compile(
+    rf"""(?P<comment>--[^\n]*|/\*.*?\*/) | [rR]'[^']*' | '(?:[^'\\]|\\.)*' | "(?:[^"\\]|\\.)*"
+       | {_NAME}(?:\.{_NAME})* | \S""",
+    re.DOTALL | re.VERBOSE,
+)
+QUERY_STARTS = {"SELECT", "WITH", "FROM", "VALUES", "TABLE", "("}
+_CLAUSES_AFTER_FROM = {
+    "SELECT",
+    "WHERE",
+    "GROUP",
+    "HAVING",
+    "ORDER",
+    "SORT",
+    "CLUSTER",
+    "DISTRIBUTE",
+    "WINDOW",
+}
+_BEFORE_TARGET = {
+    "INTO",
+    "OVERWRITE",
+    "TABLE",
+    "VIEW",
+    "IF",
+    "NOT",
+    "EXISTS",
+    "FROM",
+    "EXTENDED",
+    "FORMATTED",
+}
+
+
+class Token(NamedTuple):
+    text: str
+    start: int
+    end: int
+    depth: int  # Of parentheses. A parenthesis itself counts as outside.
+
+    @property
+    def word(self) -> str:
+        return self.text.upper()
+
+
+def tokens(sql: str) -> list[Token]:
+    """A dotted name is one token. Comments are left out."""
+    found, depth = [], 0
+    for match in _TOKEN.finditer(sql):
+        if not match["comment"]:
+            depth -= match[0] == ")"
+            found.append(Token(match[0], match.start(), match.end(), depth))
+            depth += match[0] == "("
+    return found
+
+
+def name_parts(name: str) -> list[str]:
+    return [part[1:-1].replace("``", "`") if part[0] == "`" else part for part in re.findall(_NAME, name)]
+
+
+def quoted(*parts: str) -> str:
+    return ".".join("`" + part.replace("`", "``") + "`" for part in parts)
+
+
+def statements(script: str) -> Iterator[tuple[int, str]]:
+    """Each statement with the line on which it starts."""
+    first = None
+    for token in [*tokens(script), Token(";", len(script), len(script), 0)]:
+        if token.text != ";":
+            first = first or token
+        elif first:
+            yield script.count("\n", 0, first.start) + 1, script[first.start : token.start]
+            first = None
+
+
+def replace_spans(sql: str, spans: list[tuple[int, int, str]]) -> str:
+    """Keeps the line breaks of what it replaces, so that Spark's line numbers stay the author's."""
+    for start, end, text in sorted(spans, reverse=True):
+        sql = sql[:start] + text + "\n" * sql.count("\n", start, end) + sql[end:]
+    return sql
+
+
+class Statement:
+    def __init__(self, sql: str) -> None:
+        self.sql = sql
+        self.tokens = tokens(sql)
+        self.verb = self.tokens[0].word if self.tokens else ""
+        if self.verb in ("WITH", "FROM"):  # Either may lead up to a write.
+            self.verb = next((t.word for t in self._outer() if self._starts_write(t)), self.verb)
+
+    @property
+    def is_query(self) -> bool:
+        return self.verb in QUERY_STARTS
+
+    def find(self, *words: str, after: int = 0) -> Token | None:
+        """The first of these words outside all parentheses."""
+        return next((t for t in self._outer() if t.start >= after and t.word in words), None)
+
+    def following(self, token: Token) -> Token | None:
+        return next((t for t in self.tokens if t.start >= token.end), None)
+
+    def target(self) -> Token | None:
+        """The name of the table or view that the statement is about."""
+        verb = self.find(self.verb)
+        start = self.find("TABLE", "VIEW") if self.verb in ("CREATE", "REPLACE", "CACHE", "DROP") else verb
+        names = (t for t in self.tokens if start and t.start >= start.end and t.word not in _BEFORE_TARGET)
+        return next(names, None)
+
+    def written_query(self) -> str | None:
+        """The query that a write has to run, on the same lines; None for any other statement."""
+        verb = self.find(self.verb)
+        if verb is None:
+            return None
+        end = len(self.sql)
+        spans = []
+        if self.verb == "INSERT" and any(token.word in ("SELECT", "FROM") for token in self.tokens):
+            for insert in (t for t in self._outer() if t.word == "INSERT" and self._starts_write(t)):
+                target = next(
+                    t for t in self.tokens if t.start > insert.start and t.word not in _BEFORE_TARGET
+                )
+                if query := self._query_after(target.end):
+                    spans.append((insert.start, query.start, ""))
+        elif self.verb in ("CREATE", "REPLACE", "CACHE"):
+            kind = self.find("TABLE", "VIEW", "FUNCTION")
+            name = self.target()
+            if kind and kind.word == "TABLE" and name and (query := self._query_after(name.end)):
+                spans = [(verb.start, query.start, "")]
+        elif self.verb == "MERGE":
+            spans = self._merge_as_join(verb)
+        elif self.verb == "DELETE":
+            spans = [(verb.start, verb.end, "SELECT *")]
+        elif self.verb == "UPDATE" and (assignments := self.find("SET")):
+            where = self.find("WHERE", after=assignments.end)
+            spans = [
+                (verb.start, verb.end, "SELECT * FROM"),
+                (assignments.start, where.start if where else end, ""),
+            ]
+        return replace_spans(self.sql, spans) if spans else None
+
+    def table_positions(self) -> Iterator[Token]:
+        """The names that stand where a table may. Not each is a table: `EXTRACT(year FROM day)`."""
+        in_from = {}
+        before = None
+        for token in self.tokens:
+            if before and (
+                before.word in ("FROM", "JOIN", "TABLE")
+                or (before.text in ",(" and in_from.get(before.depth) and token.word not in QUERY_STARTS)
+            ):
+                yield token
+            if token.word == "FROM" or token.word in _CLAUSES_AFTER_FROM:
+                in_from[token.depth] = token.word == "FROM"
+            elif token.text == "(":
+                opens_tables = before is not None and before.word in ("FROM", "JOIN")
+                in_from[token.depth + 1] = opens_tables
+            before = token
+
+    def common_tables(self) -> dict[str, int]:
+        """The names that WITH defines, each with the offset from which it hides a table."""
+        found: dict[str, int] = {}
+        recursive = any(token.word == "RECURSIVE" for token in self.tokens)
+        for index, name in enumerate(self.tokens[1:], 1):
+            if self.tokens[index - 1].word not in ("WITH", "RECURSIVE", ","):
+                continue
+            level = (t for t in self.tokens[index + 1 :] if t.depth <= name.depth)
+            head = [token for token, _ in zip(level, range(5))]
+            shape = "".join(token.word for token in head)
+            if shape.startswith(("AS()", "()AS()")):
+                body_end = head[2 if shape.startswith("AS") else 4].end
+                found.setdefault(name.text.strip("`").lower(), name.start if recursive else body_end)
+        return found
+
+    def _outer(self) -> Iterator[Token]:
+        return (token for token in self.tokens if token.depth == 0)
+
+    def _starts_write(self, token: Token) -> bool:
+        if token.word not in ("INSERT", "MERGE", "DELETE", "UPDATE"):
+            return False
+        after = self.following(token)
+        if after is None:
+            return False
+        if token.word == "UPDATE":
+            return self.find("SET", after=token.end) is not None
+        return after.word in (("FROM",) if token.word == "DELETE" else ("INTO", "OVERWRITE", "WITH"))
+
+    def _query_after(self, offset: int) -> Token | None:
+        for token in self._outer():
+            if token.start >= offset and token.word in QUERY_STARTS:
+                inner = self.following(token)
+                if token.text != "(" or (inner and inner.word in QUERY_STARTS):  # Or it is a list of columns.
+                    return token
+        return None
+
+    def _merge_as_join(self, verb: Token) -> list[tuple[int, int, str]]:
+        into, using = self.find("INTO"), self.find("USING")
+        pairs = zip(self.tokens, self.tokens[1:])
+        when = next(
+            (a for a, b in pairs if not a.depth and a.word == "WHEN" and b.word in ("MATCHED", "NOT")), None
+        )
+        if not (into and using and when):
+            return []
+        inserts = self.find("INSERT", after=when.end)
+        return [
+            (verb.start, into.end, "SELECT * FROM"),
+            (using.start, using.end, "RIGHT JOIN" if inserts else "JOIN"),
+            (when.start, len(self.sql), ""),
+        ]

@@ -1,0 +1,1 @@
+"""Statistics and samples of real tables, collected on the Spark that can read them."""

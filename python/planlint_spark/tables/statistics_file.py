@@ -1,0 +1,28 @@
+"""Reads and writes statistics files through the binary, which alone knows their rules."""
+
+from __future__ import annotations
+
+import json
+import os
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from planlint_spark.binary import call_binary
+
+Tables = dict[str, dict[str, Any]]
+
+
+def read_statistics(path: str | os.PathLike[str]) -> Tables:
+    with tempfile.TemporaryDirectory() as folder:
+        normalised = Path(folder, "statistics.json")
+        call_binary("stats", path, "--output", normalised)
+        tables: Tables = json.loads(normalised.read_text(encoding="utf-8"))["tables"]
+    return tables
+
+
+def merge_statistics(tables: Tables, path: str | os.PathLike[str]) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        collected = Path(folder, "statistics.json")
+        collected.write_text(json.dumps({"version": 1, "tables": tables}), encoding="utf-8")
+        call_binary("stats", collected, "--output", path)

@@ -1,0 +1,99 @@
+"""Checks on plans, for tests. Import it before the code under test builds its UDFs."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Union
+
+from planlint_spark.actions import interceptor
+from planlint_spark.binary import call_binary
+from planlint_spark.dry.settings import FORCED
+from planlint_spark.errors import PlanlintError
+from planlint_spark.patches import is_connect
+from planlint_spark.run import dry_run
+from planlint_spark.session_settings import temporary_settings
+
+PathLike = Union[str, os.PathLike[str]]
+Kinds = Union[str, Sequence[str]]
+
+default_statistics: list[PathLike] = []  # The last one counts.
+interceptor()
+
+
+def assert_plan(
+    frame: Any,
+    *,
+    stats: PathLike | None = None,
+    fail_on: str | None = None,
+    conf: Mapping[str, Any] | None = None,
+    ignore: Sequence[str] = (),
+    join: Kinds | Mapping[str | tuple[str, str], Kinds] | None = None,
+) -> None:
+    """Fails with the linter's message if the DataFrame's plan has a finding. The query is not run.
+
+    `join` demands a kind of every join, as "broadcast_hash", or of some: `{"regions": "broadcast_hash"}`.
+    """
+    __tracebackhide__ = True
+    flags = [f"--conf={key}={value}" for key, value in (conf or {}).items()]
+    flags += [f"--rule={rule}=off" for rule in ([ignore] if isinstance(ignore, str) else ignore)]
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "plan.json").write_text(
+            interceptor().capture(frame, "assert_plan").to_text(), encoding="utf-8"
+        )
+        problems = findings_in(Path(folder), stats, fail_on, flags)
+        if join is not None:
+            problems += _unmet_demands(Path(folder), join if isinstance(join, Mapping) else {(): join})
+    if problems:
+        raise AssertionError(problems)
+
+
+def findings_in(folder: Path, stats: PathLike | None, fail_on: str | None, flags: Sequence[str] = ()) -> str:
+    """The linter's report on a folder of captures if it fails them, by the settings of the working folder."""
+    stats = stats or next(reversed(default_statistics), None)
+    settings = next(
+        (f for f in (p / "planlint.yaml" for p in (Path.cwd(), *Path.cwd().parents)) if f.exists()), None
+    )
+    given = {"stats": stats, "fail-on": fail_on, "config": settings}
+    done = call_binary(
+        "check", folder, *flags, *(f"--{key}={value}" for key, value in given.items() if value)
+    )
+    return done.stdout if done.returncode else ""
+
+
+def _unmet_demands(folder: Path, demands: Mapping[Any, Kinds]) -> str:
+    pins = [
+        {"tables": tables, "kind": kinds} if tables else {"kind": kinds} for tables, kinds in demands.items()
+    ]
+    (folder / "planlint.yaml").write_text(json.dumps({"joins": pins}), encoding="utf-8")
+    report = json.loads(call_binary("check", folder, "--format=json").stdout)
+    missing = [
+        note.partition(": ")[2] + "\n" for note in report["notes"] if note.startswith("unused entry of joins")
+    ]
+    others = {finding["rule"] for finding in report["findings"]} - {"join-strategy"}
+    done = call_binary("check", folder, *(f"--rule={rule}=off" for rule in others))
+    return "".join(missing) + (done.stdout if done.returncode else "")
+
+
+@contextlib.contextmanager
+def production_tables(spark: Any, stats: PathLike | None = None, *, result_rows: int = 1) -> Iterator[None]:
+    """Within it, `spark` plans on empty tables of production's sizes, and reads and writes no data."""
+    stats = stats or next(reversed(default_statistics), None)
+    if not stats:
+        raise PlanlintError(
+            "production_tables needs a statistics file: pass one, or set planlint_stats for pytest"
+        )
+    if is_connect(spark) or spark.conf.get("spark.sql.catalogImplementation") != "in-memory":
+        raise PlanlintError("production_tables needs a classic local session without Hive support")
+    with temporary_settings(spark, FORCED), dry_run(stats, result_rows) as (dry, _):
+        default_statistics.append(stats)
+        try:
+            yield
+        finally:
+            default_statistics.pop()
+    if dry.notices.refusals:
+        raise PlanlintError(dry.notices.refusals[0])

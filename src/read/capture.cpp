@@ -1,0 +1,138 @@
+#include "read/capture.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+
+#include "base/document.h"
+#include "base/files.h"
+#include "base/text.h"
+#include "read/plan_text.h"
+#include "read/run/json_fields.h"
+
+namespace planlint {
+namespace {
+
+constexpr std::string_view kCaptureKey = "\"planlint_capture\"";
+constexpr int kCaptureVersion = 1;
+constexpr double kMostCapturedCount = 1e18;
+
+int small_number(const Value& value) { return static_cast<int>(std::min(value.count(), 1e9)); }
+
+/// A capture holds no source text, since a line of a job may hold a secret. Where the job is at hand, its
+/// lines are taken from there.
+class JobSource {
+ public:
+  explicit JobSource(Arena& arena) : arena_(arena) {}
+
+  Origin origin(const Value& place) {
+    const auto& [file, lines] = *lines_of(place["file"].text());
+    Origin origin{.file = arena_.copy_text(file), .line = std::max(small_number(place["line"]), 1)};
+    if (static_cast<size_t>(origin.line) <= lines.size()) {
+      origin.code = lines[origin.line - 1];
+      consume_suffix(origin.code, "\r");
+    }
+    return origin;
+  }
+
+  const Origin* stored_origin(const Value& place) {
+    const Origin found = origin(place);
+    return arena_.copy(std::span<const Origin>(&found, 1)).data();
+  }
+
+ private:
+  using Files = std::map<std::string, std::vector<std::string_view>>;
+
+  Files::const_iterator lines_of(const std::string& file) {
+    const auto [entry, added] = files_.try_emplace(file);
+    std::error_code missing;
+    if (added && (file.ends_with(".py") || file.ends_with(".sql")) &&
+        std::filesystem::is_regular_file(file, missing)) {
+      entry->second = split(arena_.adopt(read_text_file(file)), "\n");
+    }
+    return entry;
+  }
+
+  Arena& arena_;
+  Files files_;
+};
+
+/// The plan is a list of lines, each on a line of the file, so an operator's position is true of the file.
+Plan read_captured_plan(const Value& lines, std::string_view file) {
+  const std::string_view list = json_from(file, "plan");
+  const auto first = std::count(file.data(), list.empty() ? file.data() : list.data(), '\n') + 1;
+  std::string text(first, '\n');
+  for (const Value& line : lines.items()) text.append(line.text()).push_back('\n');
+  if (trim(text).empty()) return {};
+  Input input = read_plan_text(std::move(text));
+  if (!input.errors.empty()) throw input.errors.front();
+  if (input.plans.size() != 1) lines.fail("the capture does not hold one plan", "capture the job again");
+  return std::move(input.plans.front());
+}
+
+/// A broadcast goes with its join, and any other operator that the capture does not place with the action.
+void place_operators(const Value& capture, JobSource& source, Plan& plan) {
+  std::map<int, Value> facts;
+  for (const Value& entry : capture["operators"].items()) facts.emplace(small_number(entry["number"]), entry);
+  const Origin* action = source.stored_origin(capture["origin"]);
+  for (Node& node : plan.nodes) {
+    node.origin = action;
+    const auto found = facts.find(node.number);
+    if (found == facts.end()) continue;
+    if (const Value origin = found->second["origin"]) node.origin = source.stored_origin(origin);
+    if (const Value rows = found->second["rows"]; rows && node.children.empty()) {
+      node.op = Op::LocalScan;
+      node.details = Range{.end = static_cast<int64_t>(std::min(rows.count(), kMostCapturedCount))};
+    }
+  }
+  for (Node& node : plan.nodes) {
+    const auto* broadcast = node.as<Broadcast>();
+    if (broadcast != nullptr && broadcast->join != kNoNode) node.origin = plan[broadcast->join].origin;
+  }
+}
+
+Closure read_closure(const Value& entry, JobSource& source) {
+  const std::string kind = entry["kind"].text();
+  Closure closure{.kind = kind == "jvm"    ? Closure::Kind::Jvm
+                          : kind == "isin" ? Closure::Kind::CollectedList
+                                           : Closure::Kind::Python,
+                  .name = entry["name"].text(),
+                  .bytes = entry["bytes"].count(),
+                  .origin = source.origin(entry["origin"])};
+  for (const Value& variable : entry["variables"].items()) {
+    closure.variables.push_back({.name = variable["name"].text(),
+                                 .type = variable["type"].text(),
+                                 .bytes = variable["bytes"].count(),
+                                 .origin = source.origin(variable["origin"])});
+    if (variable["collected"]) closure.variables.back().collected = source.origin(variable["collected"]);
+  }
+  return closure;
+}
+
+}  // namespace
+
+bool is_capture(std::string_view text) { return consume(text, "{") && trim(text).starts_with(kCaptureKey); }
+
+Plan read_capture(std::string_view text) {
+  const Document document("", std::string(text));
+  const Value capture = document.root();
+  if (const Value version = capture["planlint_capture"]; version.count() > kCaptureVersion) {
+    version.fail(fmt::format("this capture has format version {}, and this planlint reads up to {}",
+                             version.text(), kCaptureVersion),
+                 "upgrade planlint");
+  }
+  if (!capture["plan"].is_list()) capture.fail("the capture has no plan", "capture the job again");
+  Plan plan = read_captured_plan(capture["plan"], text);
+  JobSource source(*plan.arena);
+  place_operators(capture, source, plan);
+  const Origin action = source.origin(capture["origin"]);
+  plan.name = fmt::format("{} at {}:{}", capture["action"].text(), action.file, action.line);
+  for (const Value& setting : capture["settings"].entries()) plan.conf.set(setting.key(), setting.text());
+  for (const Value& entry : capture["closures"].items()) plan.closures.push_back(read_closure(entry, source));
+  plan.closures_measured = capture["closures_measured"].flag();
+  return plan;
+}
+
+}  // namespace planlint
