@@ -78,7 +78,7 @@ void place_operators(const Value& capture, JobSource& source, Plan& plan) {
   for (const Value& entry : capture["operators"].items()) facts.emplace(small_number(entry["number"]), entry);
   const Origin* action = source.stored_origin(capture["origin"]);
   for (Node& node : plan.nodes) {
-    node.origin = action;
+    if (node.op != Op::Broadcast) node.origin = action;
     const auto found = facts.find(node.number);
     if (found == facts.end()) continue;
     if (const Value origin = found->second["origin"]) node.origin = source.stored_origin(origin);
@@ -86,10 +86,6 @@ void place_operators(const Value& capture, JobSource& source, Plan& plan) {
       node.op = Op::LocalScan;
       node.details = Range{.end = static_cast<int64_t>(std::min(rows.count(), kMostCapturedCount))};
     }
-  }
-  for (Node& node : plan.nodes) {
-    const auto* broadcast = node.as<Broadcast>();
-    if (broadcast != nullptr && broadcast->join != kNoNode) node.origin = plan[broadcast->join].origin;
   }
 }
 

@@ -24,9 +24,9 @@ from planlint_spark.source import frames, is_spark_module, is_standard_library, 
 
 # What a job may do with JVM handles: log, set Hadoop options, and look at plans.
 _HARMLESS_METHODS = """getLogger getRootLogger getName setLevel toLevel trace debug info warn error fatal
-                       toString hadoopConfiguration set setInt setLong setBoolean get sc conf applicationId version
-                       queryExecution logical analyzed optimizedPlan executedPlan stats
-                       sizeInBytes treeString"""
+                       toString hadoopConfiguration set setInt setLong setBoolean get sc conf
+                       applicationId version queryExecution logical analyzed optimizedPlan executedPlan
+                       stats sizeInBytes treeString"""
 _CHANGES_FILES = {"os.remove", "os.rename", "os.rmdir", "os.truncate", "os.link", "os.symlink", "os.mkdir"}
 _STARTS_PROGRAM = {"subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.spawn"}
 _WRITING_FLAGS = os.O_WRONLY | os.O_RDWR
