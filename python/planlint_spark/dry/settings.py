@@ -13,7 +13,7 @@ _REACHES_OUT = re.compile(
     r"|optimizer\.excludedRules|cache\.serializer)"
 )
 
-# Stand-ins have no partitions, so pruning leaves a size of 0, and Spark would broadcast any of them.
+# Stand-ins have no partitions. Pruning them would leave a size of 0, and Spark would broadcast them.
 FORCED = {
     "spark.sql.runSQLOnFiles": "false",
     "spark.sql.optimizer.excludedRules": "org.apache.spark.sql.execution.datasources.PruneFileSourcePartitions",
