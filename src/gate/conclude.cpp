@@ -143,8 +143,8 @@ class Conclusion {
       }
       for (const JoinPin& pin : settings.all_pins) {
         if (used_.contains(&pin)) continue;
-        outcome_.notes.push_back(
-            fmt::format("unused entry of joins in {}: no plan joins {}", file, in_words(pin.tables)));
+        outcome_.notes.push_back(fmt::format("unused entry of joins in {}: no plan joins {}", file,
+                                             pin.tables.empty() ? "anything" : in_words(pin.tables)));
       }
     }
   }

@@ -13,6 +13,7 @@ bool same_table(std::string_view a, std::string_view b) {
 
 bool JoinPin::names(const Plan& plan, NodeId join) const {
   if (plan[join].op != Op::Join || plan[join].children.size() != 2) return false;
+  if (tables.empty()) return true;
   const std::vector<std::string> left = tables_below(plan, plan[join].children[0], SIZE_MAX);
   const std::vector<std::string> right = tables_below(plan, plan[join].children[1], SIZE_MAX);
   const auto reads = [&](const std::vector<std::string>& side, const std::string& wanted) {

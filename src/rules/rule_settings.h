@@ -16,7 +16,8 @@ struct RuleOverride {
 
 /// The kinds that a team demands of a join.
 struct JoinPin {
-  std::vector<std::string> tables;  ///< One on each side, or the only table of one side.
+  std::vector<std::string>
+      tables;  ///< One on each side, or the only table of one side. None names every join.
   std::vector<JoinKind> kinds;
   std::string reason;
   size_t index = 0;  ///< Its place among the settings file's pins.

@@ -95,7 +95,7 @@ TeamRule read_team_rule(const Value& entry, const Settings& settings) {
 
 JoinPin read_join_pin(const Value& entry) {
   entry.allow_keys({"tables", "kind", "reason"});
-  JoinPin pin{.tables = read_texts(required(entry, "tables"))};
+  JoinPin pin{.tables = read_texts(entry["tables"])};
   if (pin.tables.size() > 2) entry["tables"].fail("a join is named by one table, or by one from each side");
   for (const Value& kind : required(entry, "kind").items()) pin.kinds.push_back(read_join_kind(kind));
   if (entry["reason"]) pin.reason = entry["reason"].text();
