@@ -12,7 +12,7 @@
 namespace planlint {
 namespace {
 
-constexpr size_t kAll = SIZE_MAX;
+constexpr size_t kAll = INT32_MAX;
 
 bool found_in(std::string_view text, const TeamRule::Pattern& pattern) {
   return RE2::PartialMatch({text.data(), text.size()}, *pattern);
@@ -45,7 +45,8 @@ bool text_matches(const TeamRule& rule, const Plan& plan, NodeId id) {
 }
 
 std::string fill_in(std::string text, const Plan& plan, NodeId id, const NodeSize& size) {
-  const std::optional<double>&rows = size.rows.judged.value, &bytes = size.bytes.judged.value;
+  const std::optional<double> rows = size.rows.judged.value;
+  const std::optional<double> bytes = size.bytes.judged.value;
   const std::pair<std::string_view, std::string> fields[] = {
       {"{rows}", rows ? format_count(*rows) : "an unknown number of"},
       {"{bytes}", bytes ? format_bytes(*bytes) : "an unknown size"},
