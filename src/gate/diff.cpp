@@ -99,7 +99,8 @@ std::optional<Reported> regression(const PlacedJoin* old, const PlacedJoin& now)
     finding.message = fmt::format("the join of {} is new, and is {}", now.description, strategy.words);
     return finding;
   }
-  const std::optional<double>&was = old->broadcast_bytes.value, &is = now.broadcast_bytes.value;
+  const std::optional<double> was = old->broadcast_bytes.value;
+  const std::optional<double> is = now.broadcast_bytes.value;
   if (strategy.cost > strategy_of(*old).cost) {
     finding.message = fmt::format("the join of {} was {}, and is now {}", now.description,
                                   strategy_of(*old).words, strategy.words);

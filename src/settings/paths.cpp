@@ -86,7 +86,10 @@ std::string repository_path(std::string_view path) {
 Globs::Globs(const std::vector<std::string>& patterns, std::string folder) : folder_(std::move(folder)) {
   std::vector<std::string> choices;
   choices.reserve(patterns.size());
-  for (const std::string& pattern : patterns) choices.push_back(glob_to_regex(pattern));
+  for (const std::string& pattern : patterns) {
+    choices.push_back(
+        glob_to_regex(is_within(pattern, folder_) ? "./" + relative_path(pattern, folder_) : pattern));
+  }
   if (!choices.empty()) regex_ = std::make_shared<RE2>(join(choices, "|"), RE2::Latin1);
 }
 

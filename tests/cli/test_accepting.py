@@ -1,0 +1,129 @@
+"""Waivers and baselines."""
+
+import json
+import shutil
+
+import pytest
+
+PRODUCT = (1, ["cartesian-product"])
+CLEAN = (0, [])
+WITH_BASELINE = ("--baseline", "planlint-baseline.json")
+
+
+def waive(shop, fields, rule="cartesian-product"):
+    shop.settings(f"waivers: [{{rule: {rule}, reason: It is meant., {fields}}}]")
+
+
+@pytest.mark.parametrize(
+    ("fields", "verdict"),
+    [
+        ("tables: [orders, customers]", CLEAN),
+        ("tables: [shop.Customers]", CLEAN),
+        ("tables: [orders, regions]", PRODUCT),
+        ("tables: [ders]", PRODUCT),
+        ("plan: plans/*.txt", CLEAN),
+        ("plan: other/*.txt", PRODUCT),
+        ("plan: other, tables: orders", PRODUCT),
+        ("tables: orders, max_size: 1e30", CLEAN),
+        ("tables: orders, max_size: 1e12", PRODUCT),
+    ],
+)
+def test_what_a_waiver_accepts(shop, fields, verdict):
+    waive(shop, fields)
+    assert shop.verdict("check", shop.plan("missing-on", "plans/q.txt")) == verdict
+
+
+def test_a_waiver_may_name_a_plan_by_its_absolute_path(shop):
+    plan = shop.path / shop.plan("missing-on")
+    waive(shop, f"plan: {plan}")
+    assert shop.verdict("check", plan) == CLEAN
+
+
+def test_a_cap_can_be_in_bytes_and_never_accepts_an_unknown_size(shop):
+    plan = shop.plan("broadcast-grown-dimension")
+    for cap, code in [("1 TiB", 0), ("200MB", 1)]:
+        waive(shop, f"plan: {plan}, max_size: {cap}", "oversized-broadcast")
+        assert shop.run("check", plan).returncode == code
+    waive(shop, "tables: orders, max_size: 1e30")
+    assert (
+        shop.verdict("check", shop.plan("missing-on"), "--stats", shop.write("none.yaml", "tables: {}"))
+        == PRODUCT
+    )
+
+
+def test_an_unused_waiver_is_reported_on_full_runs_only(shop):
+    waive(shop, "tables: [stores]")
+    assert shop.report("check", shop.plan("star"))["notes"] == []
+    assert shop.report("check", ".")["notes"] == [
+        "unused waiver in planlint.yaml: cartesian-product on stores"
+    ]
+
+
+def test_a_baseline_survives_new_ids_but_not_a_new_query(shop):
+    plan = shop.plan("missing-on", "q.txt")
+    assert shop.run("baseline", plan).returncode == 0
+    shop.plan("missing-on", plan, renumbered=True)
+    assert shop.verdict("check", plan, *WITH_BASELINE) == CLEAN
+    assert shop.verdict("check", shop.plan("missing-on", "another.txt"), *WITH_BASELINE) == PRODUCT
+    shop.plan("date-range", plan)
+    assert shop.verdict("check", plan, *WITH_BASELINE) == (1, ["nested-loop-join"])
+
+
+def test_a_second_finding_like_an_accepted_one_is_reported(shop):
+    shop.run("baseline", shop.plan("missing-on", "q.txt"))
+    shop.write("q.txt", shop.read("q.txt") * 2)
+    report = shop.report("check", "q.txt", *WITH_BASELINE)
+    assert (report["exit"], len(report["findings"]), report["summary"]["baselined"]) == (1, 1, 1)
+
+
+@pytest.mark.parametrize(("factor", "verdict"), [(9, CLEAN), (10, PRODUCT)])
+def test_tenfold_growth_is_reported(shop, factor, verdict):
+    shop.run("baseline", shop.plan("missing-on", "q.txt"))
+    shop.grow("orders", factor)
+    assert shop.verdict("check", "q.txt", *WITH_BASELINE) == verdict
+
+
+def test_a_lost_size_or_a_higher_severity_is_reported(shop):
+    plan = shop.plan("missing-on")
+    shop.run("baseline", plan)
+    assert shop.verdict("check", plan, "--no-config", *WITH_BASELINE) == PRODUCT
+    shop.run("baseline", plan, "--rule", "cartesian-product=warning")
+    assert shop.verdict("check", plan, *WITH_BASELINE) == PRODUCT
+
+
+def test_a_baseline_moves_with_its_checkout(shop):
+    shop.settings("paths: [plans]\nbaseline: ci/accepted.json", "old/planlint.yaml")
+    shop.plan("missing-on", "old/plans/q.txt")
+    assert shop.run("baseline", cwd="old").returncode == 0
+    shutil.move(shop.path / "old", shop.path / "new")
+    assert shop.verdict("check", "q.txt", cwd="new/plans") == CLEAN
+    assert shop.verdict("check", "new", "--no-baseline") == PRODUCT
+
+
+def test_partial_runs_neither_drop_nor_blame_other_entries(shop):
+    def files():
+        return [entry["file"] for entry in json.loads(shop.read("planlint-baseline.json"))["accepted"]]
+
+    a, b = shop.plan("missing-on", "plans/a.txt"), shop.plan("date-range", "plans/b.txt")
+    shop.run("baseline", a)
+    shop.run("baseline", b)
+    assert files() == [a, b]
+    shop.plan("star", b)
+    assert shop.report("check", a, *WITH_BASELINE)["notes"] == []
+    assert "nested-loop-join in plans/b.txt" in shop.report("check", "plans", *WITH_BASELINE)["notes"][0]
+    shop.run("baseline", "plans")
+    assert files() == [a]
+
+
+def test_a_baseline_is_never_partial_and_overwrites_nothing_else(shop):
+    plan = shop.plan("missing-on")
+    assert shop.run("baseline", plan, "absent.txt").returncode == 2
+    assert not (shop.path / "planlint-baseline.json").exists()
+    assert shop.run("baseline", plan, "--output", "stats.json").returncode == 2
+    assert "tables" in json.loads(shop.read("stats.json"))
+
+
+def test_a_baseline_of_the_first_release_still_holds(shop):
+    plan = shop.plan("missing-on", "missing-on.simple.txt")
+    shutil.copy(shop.root / "fixtures/shop/baseline-v1.json", shop.path)
+    assert shop.verdict("check", plan, "--baseline", "baseline-v1.json") == CLEAN
