@@ -1,77 +1,22 @@
 #include "base/document.h"
 
 #include <fmt/format.h>
-#include <yaml-cpp/yaml.h>
 
-#include <nlohmann/json.hpp>
+#include <algorithm>
 
+#include "base/document_item.h"
 #include "base/error.h"
 #include "base/files.h"
 #include "base/text.h"
 #include "base/units.h"
 
 namespace planlint {
-namespace {
-
-/// Scalars stay text, and become numbers when asked for one. `budget` stops aliases that expand without end.
-Json from_yaml(const YAML::Node& node, size_t& budget, int depth = 0) {
-  if (budget-- == 0 || depth > 100) {
-    throw InputError("", node.Mark().line + 1, "the YAML nests too deeply, or its aliases expand too far");
-  }
-  if (node.IsScalar()) return node.Scalar();
-  if (node.IsSequence()) {
-    Json list = Json::array();
-    for (const YAML::Node& item : node) list.push_back(from_yaml(item, budget, depth + 1));
-    return list;
-  }
-  if (!node.IsMap()) return nullptr;
-  Json map = Json::object();
-  for (const auto& entry : node) {
-    if (!map.emplace(entry.first.Scalar(), from_yaml(entry.second, budget, depth + 1)).second) {
-      throw InputError("", entry.first.Mark().line + 1, "'" + entry.first.Scalar() + "' is given twice");
-    }
-  }
-  return map;
-}
-
-Json parse_yaml(const std::string& text) {
-  try {
-    const std::vector<YAML::Node> documents = YAML::LoadAll(text);
-    if (documents.size() > 1 && !documents[1].IsNull()) {
-      throw InputError("", documents[1].Mark().line + 1, "the file holds more than one YAML document");
-    }
-    size_t budget = 1000 + 100 * text.size();
-    return documents.empty() ? Json() : from_yaml(documents[0], budget);
-  } catch (const YAML::Exception& error) {
-    throw InputError("", error.mark.line + 1, "this is not valid YAML: " + error.msg);
-  }
-}
-
-/// Walks the same document in both models, since only YAML's (which reads JSON too) has positions.
-int line_of(const Json* wanted, const Json& json, const YAML::Node& yaml, int line) {
-  if (wanted == &json) return line;
-  size_t index = 0;
-  for (const auto& child : yaml) {
-    int found = 0;
-    if (yaml.IsMap() && json.contains(child.first.Scalar())) {
-      found = line_of(wanted, json[child.first.Scalar()], child.second, child.first.Mark().line + 1);
-    } else if (yaml.IsSequence() && json.is_array() && index < json.size()) {
-      found = line_of(wanted, json[index++], child, child.Mark().line + 1);
-    }
-    if (found != 0) return found;
-  }
-  return 0;
-}
-
-}  // namespace
 
 Document::Document(const std::string& path) : Document(path, read_text_file(path)) {}
 
 Document::Document(std::string path, std::string text) : path_(std::move(path)), text_(std::move(text)) {
   try {
-    std::string_view start = trim(text_);
-    const bool json = consume(start, "{") && trim(start).starts_with('"');
-    root_ = std::make_unique<Json>(json ? parse_json(text_) : parse_yaml(text_));
+    root_ = std::make_unique<DocumentItem>(parse_document(text_));
   } catch (InputError& error) {
     error.file = path_;
     throw;
@@ -80,32 +25,33 @@ Document::Document(std::string path, std::string text) : path_(std::move(path)),
 
 Document::~Document() = default;
 
-Value::operator bool() const { return json_ != nullptr && !json_->is_null(); }
-bool Value::is_map() const { return *this && json_->is_object(); }
-bool Value::is_list() const { return *this && json_->is_array(); }
+Value::operator bool() const { return item_ != nullptr && item_->kind != DocumentItem::Kind::Null; }
+bool Value::is_map() const { return *this && item_->kind == DocumentItem::Kind::Map; }
+bool Value::is_list() const { return *this && item_->kind == DocumentItem::Kind::List; }
 
 Value Value::operator[](std::string_view key) const {
   if (!*this) return {*document_, nullptr, key};
   if (!is_map()) expected("keys and values");
-  const auto found = json_->find(key);
-  return {*document_, found == json_->end() ? nullptr : &*found, key};
+  const auto found = std::ranges::find(item_->parts, key, &DocumentItem::key);
+  return {*document_, found == item_->parts.end() ? nullptr : &*found, key};
 }
 
 std::vector<Value> Value::entries() const {
-  std::vector<Value> values;
-  if (!*this) return values;
+  if (!*this) return {};
   if (!is_map()) expected("keys and values");
-  for (const auto& [key, json] : json_->get_ref<const Json::object_t&>())
-    values.emplace_back(*document_, &json, key);
-  return values;
+  return parts();
 }
 
 std::vector<Value> Value::items() const {
   if (!*this) return {};
-  if (!is_list()) return {*this};
+  return is_list() ? parts() : std::vector{*this};
+}
+
+std::vector<Value> Value::parts() const {
   std::vector<Value> values;
-  values.reserve(json_->size());
-  for (const Json& json : *json_) values.emplace_back(*document_, &json, key_);
+  values.reserve(item_->parts.size());
+  for (const DocumentItem& part : item_->parts)
+    values.emplace_back(*document_, &part, is_map() ? std::string_view(part.key) : key_);
   return values;
 }
 
@@ -127,8 +73,8 @@ void Value::allow_version(int supported) const {
 }
 
 std::string Value::text() const {
-  if (!*this || json_->is_structured()) expected("a single value");
-  return json_->is_string() ? json_->get<std::string>() : json_->dump();
+  if (!*this || item_->kind != DocumentItem::Kind::Scalar) expected("a single value");
+  return item_->text;
 }
 
 bool Value::flag() const {
@@ -139,7 +85,7 @@ bool Value::flag() const {
 }
 
 double Value::number() const {
-  if (*this && json_->is_number()) return json_->get<double>();
+  if (*this && item_->number) return *item_->number;
   const std::optional<double> value = parse_count(text());
   if (!value) expected("a number, such as 1500 or 2e9");
   return *value;
@@ -157,13 +103,7 @@ double Value::bytes() const {
   return *value;
 }
 
-int Value::line() const {
-  try {
-    return line_of(json_, *document_->root_, YAML::Load(document_->text_), 1);
-  } catch (const YAML::Exception&) {
-    return 0;
-  }
-}
+int Value::line() const { return line_in_document(item_, *document_->root_, document_->text_); }
 
 void Value::fail(const std::string& cause, const std::string& help) const {
   throw InputError(document_->path_, line(), cause, help);

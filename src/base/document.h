@@ -7,18 +7,17 @@
 #include <string_view>
 #include <vector>
 
-#include "base/json.h"
-
 namespace planlint {
 
 class Document;
+struct DocumentItem;
 
 /// A value in a file that a person may have typed. Each accessor throws an InputError that gives the file,
 /// the line and what was expected. An absent key and a null are both "not present".
 class Value {
  public:
-  Value(const Document& document, const Json* json, std::string_view key)
-      : document_(&document), json_(json), key_(key) {}
+  Value(const Document& document, const DocumentItem* item, std::string_view key)
+      : document_(&document), item_(item), key_(key) {}
 
   explicit operator bool() const;
   bool is_map() const;
@@ -26,7 +25,7 @@ class Value {
   std::string_view key() const { return key_; }
 
   Value operator[](std::string_view key) const;
-  std::vector<Value> entries() const;  ///< Of a map, sorted by key.
+  std::vector<Value> entries() const;  ///< Of a map, in the file's order.
   std::vector<Value> items() const;    ///< Of a list. A lone value counts as a list of one.
 
   /// Fails on any other key, and suggests the nearest of these.
@@ -47,10 +46,11 @@ class Value {
   int line() const;
 
  private:
+  std::vector<Value> parts() const;
   [[noreturn]] void expected(std::string_view what) const;
 
   const Document* document_;
-  const Json* json_;
+  const DocumentItem* item_;
   std::string_view key_;
 };
 
@@ -69,7 +69,7 @@ class Document {
   friend class Value;
   std::string path_;
   std::string text_;
-  std::unique_ptr<Json> root_;
+  std::unique_ptr<DocumentItem> root_;
 };
 
 }  // namespace planlint

@@ -24,6 +24,7 @@ struct NodeSize {
 /// A column of a join's condition.
 struct JoinColumn {
   int64_t id = -1;
+  std::string_view name;
   Side side = Side::Left;
   Type type;
   std::optional<double> middle;  ///< Half way from its least value to its greatest.

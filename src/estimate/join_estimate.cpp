@@ -269,7 +269,7 @@ std::vector<JoinColumn> join_columns(const Expr* condition, const Relation& left
   std::vector<JoinColumn> columns;
   const auto add = [&](const Column& column, Side side) {
     columns.push_back(
-        {column.id, side, column.type,
+        {column.id, column.name, side, column.type,
          column.min && column.max ? std::optional((*column.min + *column.max) / 2) : std::nullopt});
   };
   if (condition == nullptr) {

@@ -63,6 +63,15 @@ std::string JoinSql::qualified(const Expr& expr) const {
   });
 }
 
+std::string JoinSql::quoted(const Expr& expr) const {
+  const bool ambiguous = std::ranges::any_of(facts_.columns, [&](const JoinColumn& one) {
+    return std::ranges::any_of(facts_.columns, [&](const JoinColumn& other) {
+      return one.side != other.side && one.name == other.name;
+    });
+  });
+  return shorten(ambiguous ? qualified(expr) : to_sql(expr), 300);
+}
+
 std::string JoinSql::key_equalities() const {
   std::vector<std::string> parts;
   for (size_t i = 0; i < join_.left_keys.size(); ++i) {

@@ -31,6 +31,9 @@ class JoinSql {
   /// The expression, with each column behind its side's alias.
   std::string qualified(const Expr& expr) const;
 
+  /// The expression for a sentence: short, and qualified only if the sides share a column's name.
+  std::string quoted(const Expr& expr) const;
+
   /// "a.x = b.x AND a.y = b.y" for a join's keys.
   std::string key_equalities() const;
 

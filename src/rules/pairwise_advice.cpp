@@ -113,7 +113,7 @@ class Adviser {
   void hint() {
     finding_.cause =
         fmt::format("{} has a key, so it is a SHUFFLE_REPLICATE_NL hint that makes Spark test every pair",
-                    to_sql(*condition_));
+                    sql_.quoted(*condition_));
     finding_.fix = "remove the hint, or the .hint(\"shuffle_replicate_nl\")";
     finding_.rewrite = fmt::format("{} ON {}", from(sql_.keyword()), sql_.qualified(*condition_));
   }
@@ -130,7 +130,7 @@ class Adviser {
   void or_of_keys(const Expr& either, Exprs parts) {
     const bool inner = join_.type == JoinType::Inner || join_.type == JoinType::Cross;
     finding_.cause =
-        fmt::format("{} is an OR of keys, and Spark can hash or sort on only one", to_sql(either));
+        fmt::format("{} is an OR of keys, and Spark can hash or sort on only one", sql_.quoted(either));
     finding_.fix = "join once on each key, leaving out the pairs that an earlier key matched";
     if (!inner) finding_.fix += kRestoreUnmatchedRows;
     std::string earlier;
@@ -149,7 +149,7 @@ class Adviser {
     std::string sources[2] = {sql_.source(0), sql_.source(1)};
     sources[side] = fmt::format("(SELECT *, explode(array_distinct({})) AS element FROM {}) {}",
                                 to_sql(call.args[0]), sql_.table(side), sql_.alias(side));
-    finding_.cause = fmt::format("{} searches an array, which gives Spark no key", to_sql(call));
+    finding_.cause = fmt::format("{} searches an array, which gives Spark no key", sql_.quoted(call));
     finding_.fix = "explode the array, and join on its elements";
     if (!keeps_kind) finding_.fix += kRestoreUnmatchedRows;
     finding_.rewrite = fmt::format("FROM {}\n{} {}\n  ON {}.element = {}{}", sources[0],
@@ -158,7 +158,7 @@ class Adviser {
   }
 
   void pattern() {
-    finding_.cause = fmt::format("{} matches a pattern, which gives Spark no key", to_sql(*condition_));
+    finding_.cause = fmt::format("{} matches a pattern, which gives Spark no key", sql_.quoted(*condition_));
     finding_.fix =
         "also join on something that matching rows must share, such as a prefix of fixed length, a domain or "
         "a word, and keep the pattern as a second test";
@@ -167,7 +167,7 @@ class Adviser {
 
   void inequality() {
     finding_.cause = fmt::format("{} is an inequality, and Spark can hash or sort only on an equality",
-                                 to_sql(*condition_));
+                                 sql_.quoted(*condition_));
     finding_.fix =
         "add the key that relates the sides. For a running total or the latest earlier row, use a window "
         "over the union of both sides; for a count or sum, group each side by the compared column before the "
@@ -175,8 +175,8 @@ class Adviser {
   }
 
   void function() {
-    const bool is_udf = condition_->id >= 0 || contains(to_sql(*condition_), "UDF");
-    finding_.cause = fmt::format("{} {}", to_sql(*condition_),
+    const bool is_udf = condition_->id >= 0 || contains(sql_.quoted(*condition_), "UDF");
+    finding_.cause = fmt::format("{} {}", sql_.quoted(*condition_),
                                  is_udf ? "is a UDF, which Spark has to call on every pair"
                                         : "has no equality between the sides, so Spark has no key");
     finding_.fix =

@@ -84,8 +84,8 @@ bool advise_on_ranges(const JoinSql& sql, const Join& join, const Expr& conditio
   const bool copies_kept_rows = (!sides[0].is_point() && !join.can_build(Side::Left)) ||
                                 (!sides[1].is_point() && !join.can_build(Side::Right));
 
-  finding.cause = fmt::format("{} is {}, and Spark can hash or sort only on an equality", to_sql(condition),
-                              overlap ? "an overlap of ranges" : "a range condition");
+  finding.cause = fmt::format("{} is {}, and Spark can hash or sort only on an equality",
+                              sql.quoted(condition), overlap ? "an overlap of ranges" : "a range condition");
   finding.fix = fmt::format(
       "join on buckets too, with a copy of each range for every bucket that it spans. Make the bucket ({} "
       "here) about as wide as a typical range, and cap open-ended ranges first",

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <nlohmann/json.hpp>
 #include <unordered_set>
 
 #include "base/files.h"
+#include "base/json.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "plan/type.h"
@@ -87,9 +87,6 @@ class StatisticsWriter {
   }
 
  private:
-  static std::string quoted(std::string_view text) {
-    return Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
-  }
   static std::string number(double value) {
     return std::abs(value) < 1e15 && value == std::round(value) ? fmt::format("{:.0f}", value)
                                                                 : fmt::format("{}", value);
@@ -98,7 +95,7 @@ class StatisticsWriter {
   std::string entry(std::string_view key, const std::string& value) const {
     const bool plain = yaml_ && !key.empty() && is_letter(key[0]) && key.size() > 5 &&
                        std::ranges::all_of(key, [](char c) { return is_word(c) || c == '.'; });
-    return (plain || (yaml_ && is_field(key)) ? std::string(key) : quoted(key)) +
+    return (plain || (yaml_ && is_field(key)) ? std::string(key) : json_string(key)) +
            (value.starts_with('\n') ? ":" : ": ") + value;
   }
 
@@ -118,9 +115,9 @@ class StatisticsWriter {
     std::vector<std::string> entries;
     if (table.rows) entries.push_back(entry("rows", number(*table.rows)));
     if (table.bytes) entries.push_back(entry("bytes", number(*table.bytes)));
-    if (!table.path.empty()) entries.push_back(entry("path", quoted(table.path)));
+    if (!table.path.empty()) entries.push_back(entry("path", json_string(table.path)));
     std::vector<std::string> parts;
-    for (const std::string& name : table.partitioned_by) parts.push_back(quoted(name));
+    for (const std::string& name : table.partitioned_by) parts.push_back(json_string(name));
     if (!parts.empty()) entries.push_back(entry("partitioned_by", "[" + join(parts, ", ") + "]"));
     parts.clear();
     for (const ColumnStatistics& column : table.columns)
@@ -131,7 +128,7 @@ class StatisticsWriter {
 
   std::string column_line(const ColumnStatistics& column) const {
     std::vector<std::string> entries;
-    if (!column.type.empty()) entries.push_back(entry("type", quoted(column.type)));
+    if (!column.type.empty()) entries.push_back(entry("type", json_string(column.type)));
     for (const auto& [key, figure] : kColumnFigures) {
       if (column.*figure && std::isfinite(*(column.*figure)))
         entries.push_back(entry(key, number(*(column.*figure))));

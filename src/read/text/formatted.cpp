@@ -110,18 +110,19 @@ class FormattedReader {
   }
 
   void read_subquery(const Line& heading) {
-    if (!skip_blank_lines()) {
+    const std::string_view name = subquery_name(heading.text);
+    const bool is_new = subquery_names_.insert(name).second;
+    // A subquery that is used again gets a heading alone.
+    if (next_ == lines_.size() && is_new && !name.starts_with("dynamicpruning")) {
       tree_.damage = damaged_plan(heading.span.line, "the plan is cut off: this subquery is missing");
-      return;
     }
-    if (starts_subqueries(lines_[next_].text)) return;
+    if (at_end_of_blocks() || lines_[next_].text.empty()) return;
     const PrintedTree subquery = read_tree(lines_, next_, lines_[next_].text, arena_);
     tree_.damage = subquery.damage;
     if (subquery.damage) return;
 
     // A host that we do not have is in the initial plan. The final one runs the subquery too, unless it only
     // prunes partitions, which is planned anew.
-    const std::string_view name = subquery_name(heading.text);
     const auto host = by_number_.find(
         static_cast<int>(std::min(1e9, leading_number(after(heading.text, "operator id = ")).value_or(-2))));
     const bool superseded = host == by_number_.end() && name.starts_with("dynamicpruning");
@@ -149,6 +150,7 @@ class FormattedReader {
   Arena& arena_;
   std::unordered_multimap<int, size_t> by_number_;
   std::unordered_set<int> subquery_roots_;
+  std::unordered_set<std::string_view> subquery_names_;
 };
 
 }  // namespace

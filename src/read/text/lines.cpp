@@ -44,7 +44,9 @@ std::string_view unescaped(std::string_view text, Arena& arena) {
 /// Whether a line holds a whole plan whose line ends are written as backslash and n.
 bool has_escaped_plan(std::string_view line) {
   for (size_t at = line.find("\\n"); at != kNone; at = line.find("\\n", at + 2)) {
-    if (line.substr(0, at).ends_with("Plan ==") || branch_column(line.substr(at + 2, 100)) != kNone)
+    const bool ends_string = line.substr(at + 2).starts_with('"');
+    if ((line.substr(0, at).ends_with("Plan ==") && !ends_string) ||
+        branch_column(line.substr(at + 2, 100)) != kNone)
       return true;
   }
   return false;

@@ -98,7 +98,7 @@ std::string_view json_text(const Json& object, std::string_view key) {
 
 std::string_view simple_class_name(std::string_view name) {
   consume_suffix(name, "$");
-  return name.substr(name.rfind('.') + 1);
+  return name.substr(name.find_last_of(".$") + 1);
 }
 
 std::string json_type_text(const Json& type, int depth) {
