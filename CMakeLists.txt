@@ -18,6 +18,10 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${PLANLINT_WERROR}>:-Werror>)
 
+if(CMAKE_UNITY_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  add_compile_options(-Wno-subobject-linkage)  # GCC takes the sources of a unity build for headers.
+endif()
+
 include(cmake/Dependencies.cmake)
 include(cmake/Embed.cmake)
 

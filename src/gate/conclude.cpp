@@ -114,7 +114,8 @@ class Conclusion {
 
   void note_gaps() {
     std::vector<std::string>& notes = outcome_.notes;
-    if (const std::vector<std::string> tables = outcome_.uncovered_tables(); !tables.empty()) {
+    if (std::vector<std::string> tables = outcome_.uncovered_tables(); !tables.empty()) {
+      for (std::string& table : tables) table = replace_all(table, "spark_catalog.", "");
       notes.push_back(std::ranges::any_of(
                           projects_, [](const Project* project) { return !project->statistics_file.empty(); })
                           ? "the statistics file gives no row count for " + some_of(tables)

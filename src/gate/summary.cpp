@@ -29,7 +29,8 @@ std::string join_detail(const Join& join, const Expr* condition) {
   return std::string(name_of(join.type)) + (tests.empty() ? "" : " on " + planlint::join(tests, " AND "));
 }
 
-std::string detail_of(const Plan& plan, const Node& node) {
+std::string detail_of(const Plan& plan, NodeId id) {
+  const Node& node = plan[id];
   if (const Scan* scan = node.as<Scan>()) {
     return std::string(scan->short_name()) + (node.condition ? " where " + to_sql(*node.condition) : "");
   }
@@ -37,7 +38,9 @@ std::string detail_of(const Plan& plan, const Node& node) {
   if (const Aggregate* aggregate = node.as<Aggregate>())
     return aggregate->keys.empty() ? "" : "by " + sql_list(aggregate->keys);
   if (const Limit* limit = node.as<Limit>()) return limit->rows ? "first " + format_count(*limit->rows) : "";
-  if (node.reuses != kNoNode) return fmt::format("of line {}", plan[node.reuses].span.line);
+  if (node.reuses != kNoNode)
+    return fmt::format("of {} (line {})", describe_input(plan, id), plan[node.reuses].span.line);
+  if (node.op == Op::Broadcast) return "of " + describe_input(plan, id);
   if (node.op == Op::Generate || node.op == Op::Evaluate) return sql_list(node.expressions);
   return node.condition != nullptr ? to_sql(*node.condition) : "";
 }
@@ -97,8 +100,8 @@ std::vector<Step> steps_of(const Plan& plan, const Estimates& sizes) {
   steps.reserve(plan.nodes.size());
   for (NodeId id = 0; id < plan.size(); ++id) {
     const Node& node = plan[id];
-    steps.push_back({node.op, shorten(node.name, 80), shorten(detail_of(plan, node), kDetailBytes),
-                     node.parent, node.span.line, sizes[id], std::string(node.measured.skipped)});
+    steps.push_back({node.op, shorten(node.name, 80), shorten(detail_of(plan, id), kDetailBytes), node.parent,
+                     node.span.line, sizes[id], std::string(node.measured.skipped)});
   }
   return steps;
 }

@@ -105,7 +105,7 @@ void lay_out(std::vector<Box>& boxes) {
 /// Sizes span twenty orders of magnitude, so width follows the number of digits.
 std::string edge(const Box& parent, double port, const Box& child, const Step& step) {
   const std::optional<double> rows = step.size.rows.judged.value;
-  const double width = rows ? 1 + 1.5 * std::min(std::log10(1 + *rows), 18.0) : 1.5;
+  const double width = rows ? 1 + std::pow(std::min(std::log10(1 + *rows), 15.0), 1.7) / 2.2 : 1.5;
   const double top = parent.y + kBoxHeight;
   return fmt::format(
       R"(<path class="edge{0}" stroke-width="{1:.1f}" d="M{2:.0f} {3}C{2:.0f} {4} {5:.0f} {4} {5:.0f} {6}"/>)",
