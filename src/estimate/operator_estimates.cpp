@@ -122,6 +122,24 @@ void multiply_rows(Relation& relation, double copies) {
   relation.unique_key.clear();
 }
 
+/// toJSON leaves out an Expand's projections, but its columns keep their names.
+void apply_unlisted_expand(const Node& node, Relation& relation) {
+  constexpr double kAssumedCopies = 3;
+  std::vector<Column> columns;
+  for (const Expr& name : node.output) {
+    const auto source = std::ranges::find(relation.columns(), last_name(name.text), &Column::name);
+    columns.push_back(source == relation.columns().end()
+                          ? Column{}
+                          : mixed(*source, {.null_share = 1}, 1 / kAssumedCopies));
+  }
+  multiply_rows(relation, kAssumedCopies);
+  relation.rows.lower /= kAssumedCopies;
+  relation.rows.upper.reset();
+  relation.guessed = true;
+  relation.set_columns(std::move(columns));
+  relation.rename(node.output);
+}
+
 }  // namespace
 
 Relation estimate_scan(const Node& node, const TableStatistics* table) {
@@ -249,6 +267,7 @@ void apply_union(Relation& relation, const Relation& next) {
 }
 
 void apply_expand(const Node& node, Relation& relation) {
+  if (node.expressions.empty()) return apply_unlisted_expand(node, relation);
   std::vector<Column> columns;
   double copies = 0;
   for (const Expr& projection : node.expressions) {
@@ -262,7 +281,7 @@ void apply_expand(const Node& node, Relation& relation) {
     }
   }
   multiply_rows(relation, copies);
-  if (copies == 0) relation.rows = {};
+
   for (Column& column : columns) column.forget_frequencies();
   relation.set_columns(std::move(columns));
   relation.rename(node.output);

@@ -127,7 +127,6 @@ class TreeJsonReader {
         for (const Json& projection : json_member(json, "projections"))
           copies.push_back({.kind = ExprKind::List, .args = expressions_.list(projection)});
         node.expressions = arena().copy(Exprs(copies));
-        if (copies.empty()) node.op = Op::Unknown;  // Spark writes null for a list of lists.
         return;
       }
       case Op::Generate: {

@@ -52,8 +52,8 @@ bool BareText::may_follow_expression(size_t at) const {
   const std::string_view rest = text_.substr(at);
   if (rest.empty() || contains(")],#.[:", rest.substr(0, 1))) return true;
   return infix_at(rest) != nullptr || starts_with_keyword(rest) || starts_with_predicate(rest) ||
-         starts_with_any(
-             rest, {" AS ", " ASC", " DESC", " FILTER (", " filter (", " windowspecdefinition(", " IN "});
+         starts_with_any(rest, {" AS ", " ASC", " DESC", " FILTER (", " filter (", " windowspecdefinition(",
+                                " IN ", "()", " ignore nulls"});
 }
 
 bool BareText::ends_text(size_t at, Slot slot) const {
@@ -79,8 +79,8 @@ size_t BareText::end_of_text(size_t start, Slot slot) {
     const char c = text_[at];
     if (is_word(c)) continue;
     if (depth == 0) {
-      // "Brand #12" is a string: no column's name ends in a space.
-      if (end_of_id(text_, at) > at && at > start && text_[at - 1] != ' ') break;
+      // Outside a list, "Brand #12" is far more often a string than a column whose name ends in a space.
+      if (end_of_id(text_, at) > at && at > start && (text_[at - 1] != ' ' || slot == Slot::Item)) break;
       if (ends_text(at, slot)) break;
     }
     if (brackets_nest) depth = std::max(0, depth + bracket_step(c));

@@ -253,6 +253,8 @@ class ExpressionParser {
       } else if (eat("[")) {
         expr = call("[]", {expr, binary(Slot::Item, 0)});
         expect("]");
+      } else if (eat("()") || eat(" ignore nulls")) {
+        continue;  // Part of the name that Spark gives to the result of first() or last().
       } else if (eat(" FILTER (WHERE ") || eat(" filter (where ")) {
         expr = call("filter_where", {expr, binary(Slot::Last, 0)});
         expect(")");
@@ -350,7 +352,8 @@ class ExpressionParser {
       return cast;
     }
     const bool distinct = eat("distinct ");
-    for (bool more = peek() != ')'; more; more = eat(", ")) push(named(Slot::Argument));
+    const Slot slot = name == "MakeDecimal" ? Slot::Choice : Slot::Argument;  // It prints no spaces.
+    for (bool more = peek() != ')'; more; more = eat(", ") || eat(",")) push(named(slot));
     expect(")");
     if (distinct) push(call("distinct", mark));
     return call(name == "RLIKE" ? "rlike" : name, mark);
