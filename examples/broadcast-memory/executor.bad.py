@@ -1,0 +1,8 @@
+"""An executor has no room for the broadcast."""
+
+
+from pyspark.sql import SparkSession
+
+spark = SparkSession.builder.config("spark.executor.memory", "480m").getOrCreate()
+result = spark.table("orders").join(spark.table("stores"), "store_id")
+result.write.format("noop").mode("overwrite").save()

@@ -1,0 +1,1 @@
+SELECT count(*) AS pairs FROM orders JOIN customers ON signup_day <= order_day;

@@ -1,0 +1,2 @@
+-- The ON was forgotten.
+SELECT * FROM orders JOIN customers;

@@ -1,0 +1,2 @@
+SELECT /*+ SHUFFLE_REPLICATE_NL(customers) */ order_id, email
+FROM orders JOIN customers ON orders.customer_id = customers.customer_id;

@@ -1,0 +1,1 @@
+SELECT * FROM customers WHERE customer_id NOT IN (SELECT customer_id FROM orders);

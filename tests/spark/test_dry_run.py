@@ -1,0 +1,204 @@
+import json
+import re
+import socket
+
+import pytest
+from planlint_spark.binary import call_binary
+
+QUERIES = {
+    "missing-on": "SELECT * FROM orders JOIN customers",
+    "date-range": "SELECT * FROM orders JOIN promotions ON order_day BETWEEN start_day AND end_day",
+    "above-average": "SELECT o.* FROM orders o JOIN (SELECT avg(amount) mean FROM orders) ON amount > mean",
+    "fact-to-large-dimension": "SELECT * FROM orders o LEFT JOIN customers c ON o.customer_id = c.customer_id",
+    "broadcast-grown-dimension": "SELECT /*+ BROADCAST(c) */ * FROM orders o JOIN customers c USING (customer_id)",
+    "star": """SELECT region_name, year, sum(amount) FROM orders
+               JOIN regions USING (region_id) JOIN calendar ON order_day = day GROUP BY ALL""",
+}
+
+
+def kinds_of(report):
+    return [[join["kind"] for join in plan["joins"]] for plan in report["plans"]]
+
+
+def files_in(folder):
+    return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+
+
+@pytest.fixture
+def statistics(tmp_path):
+    def write(text):
+        (tmp_path / "stats.yaml").write_text(text)
+        return tmp_path / "stats.yaml"
+
+    return write
+
+
+@pytest.mark.parametrize("name", QUERIES)
+def test_a_job_with_no_data_gets_productions_joins(capture, shop_stats, name):
+    saved = shop_stats.with_name(f"{name}.simple.txt")
+    expected = json.loads(call_binary("check", saved, "--stats", shop_stats, "--format=json").stdout)
+    report = capture(QUERIES[name], shop_stats, ".sql").report()
+    assert kinds_of(report) == kinds_of(expected)
+    assert [f["rule"] for f in report["findings"]] == [f["rule"] for f in expected["findings"]]
+
+
+def test_tables_are_found_by_name_and_by_path(capture, statistics):
+    stats = statistics("""
+        tables:
+          main.sales.facts: {rows: 1e9, bytes: 9 GiB, partitioned_by: [day], columns: {k: {type: int}, day: {type: date}}}
+          lake/dim: {rows: 10, bytes: 1 KiB, columns: {k: {type: int}, a: {type: string}}}
+          other: {rows: 1e8, path: /lake/v2/big, columns: {k: {type: int}}}
+    """)
+    job = capture(
+        """
+        facts = spark.read.table("main.sales.facts").where("day = '2024-01-01'")
+        dim = spark.read.format("delta").option("path", "lake/dim").load()
+        assert dim.columns == ["k", "a"]
+        facts.join(dim, "k").write.save("a")
+        facts.join(spark.read.csv("/lake/v2/big/day=1/*.csv", header=True), "k").write.save("b")
+        spark.sql("SELECT * FROM sales.facts, parquet.`lake/dim` d WHERE facts.k = d.k").write.save("c")
+        spark.sql("WITH facts AS (SELECT k FROM facts) SELECT * FROM facts JOIN {d} USING (k)", d=dim).write.save("d")
+        facts.join(spark.read.schema("k int").json("/not/listed"), "k").write.save("e")
+        """,
+        stats,
+    )
+    report = job.report()
+    assert kinds_of(report) == [["broadcast_hash"], ["sort_merge"], ["broadcast_hash"], ["broadcast_hash"], ["sort_merge"]]
+    assert all("estimate" in plan["joins"][0]["rows"] for plan in report["plans"][:4])
+    assert "listed" in report["notes"][0]
+
+
+def test_no_write_reaches_its_target(capture, spark, shop_stats, tmp_path):
+    real = tmp_path / "real"
+    spark.range(5).write.parquet(str(real / "files"))
+    spark.range(5).write.option("path", str(real / "table")).saveAsTable("kept")
+    (real / "note.txt").write_text("kept")
+    before = files_in(real)
+    job = capture(
+        f"""
+        import os, pathlib, shutil
+        orders, real = spark.table("orders"), {str(real)!r}
+        for kind in ("parquet", "csv", "json", "orc"):
+            getattr(orders.write.mode("overwrite"), kind)(real + "/files")
+        orders.write.save(real + "/new", mode="overwrite")
+        orders.write.mode("overwrite").saveAsTable("kept")
+        orders.write.insertInto("kept", overwrite=True)
+        orders.writeTo("kept").createOrReplace()
+        orders.writeTo("kept").append()
+        orders.write.jdbc(f"jdbc:derby:{{real}}/db;create=true", "t")
+        spark.sparkContext.setCheckpointDir(real + "/checkpoints")
+        orders.checkpoint().rdd.saveAsTextFile(real + "/text")
+        spark.sparkContext.parallelize([1]).saveAsPickleFile(real + "/pickled")
+        spark.range(1).foreach(lambda row: open(real + "/foreach", "w"))
+        stream = spark.readStream.table("events").writeStream.option("checkpointLocation", real + "/state")
+        stream.start(real + "/stream").awaitTermination()
+        for statement in f'''
+            INSERT OVERWRITE kept SELECT 1 FROM orders
+            INSERT INTO kept VALUES (1)
+            WITH a AS (SELECT 2 FROM orders) INSERT INTO TABLE kept SELECT * FROM a
+            FROM orders INSERT INTO kept SELECT 3 INSERT OVERWRITE DIRECTORY '{{real}}/files' SELECT 4
+            /* a comment */ insert overwrite directory '{{real}}/files' using parquet select 5 from orders
+            CREATE TABLE made USING parquet LOCATION '{{real}}/made' AS SELECT * FROM orders
+            CREATE TABLE declared (id long) USING parquet LOCATION '{{real}}/declared'
+            CREATE DATABASE fresh LOCATION '{{real}}/fresh'
+            MERGE INTO orders t USING events s ON t.order_id = s.event_id WHEN MATCHED THEN DELETE
+            UPDATE orders SET amount = 0 WHERE order_id IN (SELECT event_id FROM events)
+            DELETE FROM orders WHERE order_id = 1
+            ALTER TABLE kept RENAME TO gone
+            TRUNCATE TABLE kept
+            DROP TABLE kept PURGE
+        '''.strip().splitlines():
+            spark.sql(statement)
+        orders.toPandas().to_csv(real + "/note.txt")
+        pathlib.Path(real, "note.txt").write_text("lost")
+        os.makedirs(real + "/folder/below")
+        os.remove(real + "/note.txt")
+        shutil.rmtree(real)
+        assert spark.table("made").columns == spark.read.load(real + "/new").columns == orders.columns
+        """,
+        shop_stats,
+    )
+    assert job.code == 0
+    assert files_in(real) == before
+    assert spark.table("kept").count() == 5
+    assert [database.name for database in spark.catalog.listDatabases()] == ["default"]
+    assert [kinds for kinds in kinds_of(job.report()) if kinds] == [["sort_merge"], ["sort_merge"]]
+    spark.sql("DROP TABLE kept")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "spark.read.parquet(real).count()",
+        "spark.sql(f'SELECT * FROM parquet.`{real}`').count()",
+        "spark.table('unlisted').count()",
+        "spark.read.format('jdbc').options(url='jdbc:derby:memory:none', query='VALUES 1').load()",
+        "spark.sql(f\"EXECUTE IMMEDIATE 'DROP TABLE unlisted'\")",
+        "spark.range(1)._jdf.write().mode('overwrite').parquet(real)",
+        "spark._jvm.java.io.File(real + '/_SUCCESS').delete()",
+        "from pyspark.ml.feature import Tokenizer; Tokenizer().write().overwrite().save(real)",
+        "os.rename(real, real + '.moved')",
+        "os.open(real + '/_SUCCESS', os.O_WRONLY | os.O_TRUNC)",
+        "import subprocess; subprocess.run(['touch', real + '/touched'])",
+    ],
+)
+def test_what_cannot_be_redirected_is_refused_even_if_the_job_carries_on(capture, spark, shop_stats, tmp_path, line):
+    real = tmp_path / "real"
+    real.mkdir()
+    (real / "_SUCCESS").write_text("kept")
+    before = files_in(real)
+    job = capture(
+        f"""
+        import contextlib, os
+        real = {str(real)!r}
+        spark.range(1).show()
+        with contextlib.suppress(Exception):
+            {line}
+        """,
+        shop_stats,
+    )
+    assert job.code == 2
+    assert files_in(real) == before
+
+
+def test_the_job_cannot_connect_to_another_system(capture, shop_stats, capsys):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        server.setblocking(False)
+        job = capture(f"\nimport socket\nsocket.create_connection({server.getsockname()})", shop_stats)
+        with pytest.raises(BlockingIOError):
+            server.accept()
+    assert job.code == 2
+    assert "connect to another system" in capsys.readouterr().err
+
+
+def test_no_real_source_is_read(capture, spark, statistics, tmp_path):
+    spark.range(5).write.parquet(str(tmp_path / "numbers"))
+    (tmp_path / "lines.txt").write_text("a line")
+    job = capture(
+        f"""
+        assert spark.read.parquet("{tmp_path}/numbers").approxQuantile("id", [0.5], 0) == []
+        assert spark.read.text("{tmp_path}/lines.txt").collect() == []
+        assert spark.sparkContext.textFile("{tmp_path}/lines.txt").collect() == []
+        """,
+        statistics("tables: {numbers: {rows: 5, columns: {id: {type: bigint}}}}"),
+        result_rows=0,
+    )
+    assert job.code == 0
+
+
+def test_it_says_where_the_flow_depends_on_data(capture, shop_stats, capsys):
+    job = capture(
+        """
+        orders = spark.table("orders")
+        orders.count()
+        assert [row.n for row in spark.createDataFrame([(4,), (2,)], "n int").collect()] == [4, 2]
+        latest = orders.agg(F.max("order_day")).first()[0]
+        if not orders.isEmpty():
+            orders.where(orders.order_day < latest).crossJoin(spark.table("customers")).write.save("a")
+        spark.range(10**9).crossJoin(spark.range(10**9)).count()
+        """,
+        shop_stats,
+    )
+    noted = re.findall(r":(\d+): note: the job's flow depends on data", capsys.readouterr().err)
+    assert list(map(int, noted)) == [job.line_of("latest ="), job.line_of("isEmpty")]
+    assert len(job.findings("cartesian-product")) == 2
