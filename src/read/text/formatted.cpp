@@ -40,6 +40,7 @@ class FormattedReader {
       if (heading.text.starts_with("Subquery:") && !contains(heading.text, "ReusedSubquery"))
         read_subquery(heading);
     }
+    if (!tree_.damage && next_ + 1 >= lines_.size()) check_subqueries_present();
   }
 
  private:
@@ -81,7 +82,9 @@ class FormattedReader {
       }
       last_number = std::max(last_number, number);
     }
-    if (next_ == lines_.size() && last_number >= 0) check_not_cut(first, last_number);
+    const bool ends_in_heading = next_ + 1 == lines_.size() && lines_[next_].text.starts_with('(');
+    if (ends_in_heading || (next_ == lines_.size() && last_number >= 0))
+      check_not_cut(first, std::max(last_number, 0));
   }
 
   /// Moves to the next block, past the rest of a string or query that holds an empty line.
@@ -99,13 +102,27 @@ class FormattedReader {
     if (operators[0].number <= last_number) return;
     for (const PrintedOperator& printed : operators) {
       const Op op = classify_operator(operator_name(printed.text)).op;
-      const bool lost = printed.number > last_number && op != Op::Passthrough && op != Op::Unknown;
-      if (lost || contains(printed.details, "Subquery ")) {
+      const bool is_whole_join = op == Op::Join && contains(printed.details, "Join condition: ");
+      const bool is_lost = printed.number > last_number || (printed.number == last_number && !is_whole_join);
+      if (is_lost && op != Op::Passthrough && op != Op::Unknown) {
         tree_.damage =
-            damaged_plan(lines_.back().span.line, "the plan is cut off: the details after operator (" +
-                                                      std::to_string(last_number) + ") are missing");
+            damaged_plan(lines_.back().span.line, "the plan is cut off: the details from operator (" +
+                                                      std::to_string(last_number) + ") on are missing");
         return;
       }
+    }
+  }
+
+  /// The file may end just before a subquery. Some versions leave out those of a plan that has run, though.
+  void check_subqueries_present() {
+    const auto has_run = [](const PrintedOperator& printed) { return contains(printed.text, "QueryStage"); };
+    for (const PrintedOperator& printed : tree_.operators) {
+      const std::string_view name = before(after(printed.details, " Subquery "), ",");
+      if (!contains(name, "subquery#") || subquery_names_.contains(name) ||
+          std::ranges::any_of(tree_.operators, has_run))
+        continue;
+      tree_.damage =
+          damaged_plan(lines_.back().span.line, "the plan is cut off: " + shorten(name, 40) + " is missing");
     }
   }
 

@@ -1,0 +1,92 @@
+#include <doctest/doctest.h>
+#include <unistd.h>
+
+#include <filesystem>
+
+#include "base/error.h"
+#include "stats/statistics_file.h"
+
+namespace planlint {
+namespace {
+
+Statistics statistics_of(const std::string& text) { return read_statistics(Document("stats", text)); }
+
+std::string refusal_of(const std::string& text) {
+  try {
+    statistics_of(text);
+  } catch (const InputError& error) {
+    return std::to_string(error.line) + ": " + error.what() + "; " + error.help;
+  }
+  return "accepted";
+}
+
+}  // namespace
+
+TEST_CASE("a mistake in a statistics file is named with its line") {
+  CHECK(refusal_of("tables:\n  orders:\n    row: 5\n") == "3: unknown key 'row'; did you mean 'rows'?");
+  CHECK(refusal_of("{\"tables\": {\n\"orders\": {\n\"columns\": {\"id\":\n{\"distict\": 5}}}}}") ==
+        "4: unknown key 'distict'; did you mean 'distinct'?");
+  CHECK(refusal_of("tables:\n  orders: {rows: many}").starts_with("2: rows must be a number"));
+  CHECK(refusal_of("tables:\n  orders: {rows: -1}").starts_with("2: rows must be zero or more"));
+  CHECK(refusal_of("{\"tables\": {\"a\": {},\n\"a\": {}}}").starts_with("2: 'a' is given twice"));
+  CHECK(refusal_of("{\"tables\": {\n").starts_with("1: the JSON ends too early"));
+  CHECK(refusal_of("version: 2\ntables: {}").starts_with("1: this file has format version 2"));
+  CHECK(refusal_of("") != "accepted");
+}
+
+TEST_CASE("tables match by name, with or without catalog and database, or by path") {
+  const Statistics statistics = statistics_of(
+      "tables: {shop.orders: {rows: 1}, old.orders: {rows: 2}, Customers: {rows: 3}, 's3://lake/raw/clicks': "
+      "{rows: 4},"
+      " shop.items: {rows: 5, path: 's3://lake/curated/items_v2'}}");
+  const auto rows = [&](std::string_view table, std::string_view location = "") {
+    const TableStatistics* found = statistics.find(table, location);
+    return found == nullptr ? 0 : *found->rows;
+  };
+  CHECK(rows("spark_catalog.shop.orders") == 1);
+  CHECK(rows("old.orders") == 2);
+  CHECK(rows("orders") == 0);
+  CHECK(rows("test.orders") == 0);
+  CHECK(rows("", "hdfs://x/warehouse/old.db/orders") == 2);
+  CHECK(rows("main.crm.customers") == 3);
+  CHECK(rows("", "file:/data/customers.parquet") == 3);
+  CHECK(rows("", "s3a://lake/raw/clicks/day=2024-01-01") == 4);
+  CHECK(rows("", "s3a://lake/other/clicks") == 0);
+  CHECK(rows("", "s3a://lake/curated/ite...") == 5);
+  CHECK(rows("", "s3a://lake/...") == 0);
+}
+
+TEST_CASE("merging keeps what the new figures do not speak of") {
+  Statistics statistics =
+      statistics_of("tables: {orders: {rows: 10, columns: {id: {type: int, distinct: 10, max_degree: 1}}}}");
+  statistics.merge({.name = "spark_catalog.shop.orders", .rows = 20});
+  REQUIRE(statistics.tables().size() == 1);
+  const TableStatistics& table = statistics.tables()[0];
+  CHECK(table.rows == 20);
+  CHECK(table.column("ID")->distinct == 10);
+  CHECK_FALSE(table.column("id")->max_degree);
+}
+
+TEST_CASE("a written file reads back whole, with its columns in order") {
+  const Statistics original = statistics_of(
+      "tables: {'no': {rows: 2e9, bytes: 50GiB, partitioned_by: day, columns: {z: {type: 'decimal(12,2)', "
+      "min: -0.5, max: 9, quantiles: [-0.5, 1, 9]},"
+      " 'a: \"b\"': {heavy: {'00000000000000ff': 7}}, day: {min: 2020-01-01}}}}");
+  for (const char* suffix : {".json", ".yaml"}) {
+    const std::string path =
+        std::filesystem::temp_directory_path() / ("planlint-" + std::to_string(getpid()) + suffix);
+    write_statistics(original, path);
+    const TableStatistics table = read_statistics(Document(path)).tables().at(0);
+    std::filesystem::remove(path);
+    CHECK(table.name == "no");
+    CHECK(table.bytes == 50.0 * (1 << 30));
+    CHECK(table.partitioned_by == std::vector<std::string>{"day"});
+    REQUIRE(table.columns.size() == 3);
+    CHECK(table.columns[0].quantiles == std::vector{-0.5, 1.0, 9.0});
+    CHECK(table.columns[1].name == "a: \"b\"");
+    CHECK(table.columns[1].heavy.at(0).hash == 255);
+    CHECK(table.columns[2].min == 18262);
+  }
+}
+
+}  // namespace planlint
