@@ -72,6 +72,7 @@ class SizePass {
     size.bytes.estimate = bytes;
     size.rows.measured = node.measured.rows;
     size.bytes.measured = node.measured.bytes;
+    size.rows.partial = size.bytes.partial = node.measured.partial;
     size.rows.projected = node.measured.projected_rows;
     size.bytes.projected = node.measured.projected_bytes;
   }

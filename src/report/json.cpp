@@ -30,6 +30,7 @@ OrderedJson size_json(const Size& size) {
   put_figure(json, "upper", size.estimate.upper);
   if (size.estimate.value) json["source"] = name_of(size.estimate.source);
   put_figure(json, "measured", size.measured);
+  if (size.measured && size.partial) json["partial"] = true;
   if (size.projected) {
     put_figure(json, "projected", size.projected->value);
     put_figure(json, "projected_low", size.projected->low);

@@ -40,7 +40,8 @@ std::vector<std::string> branches(const std::vector<Step>& steps) {
 
 std::string measured_columns(const Step& step) {
   const Size& rows = step.size.rows;
-  return fmt::format("{:>13} {:>9} {:>13}  ", figure_text(rows.measured, format_count),
+  return fmt::format("{:>13} {:>9} {:>13}  ",
+                     figure_text(rows.measured, format_count) + (rows.measured && rows.partial ? "+" : ""),
                      figure_text(step.size.bytes.measured, format_bytes),
                      rows.projected ? format_count(rows.projected->value) : "");
 }
