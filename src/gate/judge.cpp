@@ -84,9 +84,11 @@ class FileJudge {
     for (Finding& finding : findings) {
       Reported reported{std::move(finding), plan};
       if (is_execution) {
-        const int job_line = reported.location.file == result_.path ? 0 : reported.location.line;
-        const std::string key = fmt::format("{}\n{}\n{}\n{}", reported.rule, reported.location.file, job_line,
-                                            reported.signature);
+        // The parts of a rolling log lie below its path. Any other place is in the job's own source.
+        const Location& at = reported.location;
+        const std::string origin =
+            at.file.starts_with(result_.path) ? "" : fmt::format("{}:{}", at.file, at.line);
+        const std::string key = fmt::format("{}\n{}\n{}", reported.rule, origin, reported.signature);
         const auto [place, added] = merged_.try_emplace({key, occurrences[key]++}, result_.findings.size());
         if (!added) {
           Reported& known = result_.findings[place->second];
