@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <filesystem>
 #include <unordered_set>
 
 #include "base/files.h"
@@ -12,6 +13,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "plan/type.h"
+#include "stats/yaml_comments.h"
 
 namespace planlint {
 namespace {
@@ -148,6 +150,11 @@ class StatisticsWriter {
   bool yaml_;
 };
 
+std::string text_if_any(const std::string& path) {
+  std::error_code ignored;
+  return std::filesystem::is_regular_file(path, ignored) ? read_text_file(path) : "";
+}
+
 }  // namespace
 
 Statistics read_statistics(const Document& document) {
@@ -166,8 +173,14 @@ Statistics read_statistics(const Document& document) {
   return statistics;
 }
 
+Statistics read_statistics_if_any(const std::string& path) {
+  std::string text = text_if_any(path);
+  return trim(text).empty() ? Statistics() : read_statistics(Document(path, std::move(text)));
+}
+
 void write_statistics(const Statistics& statistics, const std::string& path) {
-  write_file(path, StatisticsWriter(path.ends_with(".yaml") || path.ends_with(".yml")).write(statistics));
+  const bool yaml = path.ends_with(".yaml") || path.ends_with(".yml");
+  write_file(path, with_comments_of(yaml ? text_if_any(path) : "", StatisticsWriter(yaml).write(statistics)));
 }
 
 }  // namespace planlint

@@ -9,7 +9,10 @@ namespace planlint {
 
 Statistics read_statistics(const Document& document);
 
-/// Writes YAML if the path ends in .yaml or .yml, otherwise JSON.
+/// What a file that is about to be updated holds: nothing, if it is new or empty.
+Statistics read_statistics_if_any(const std::string& path);
+
+/// Writes YAML if the path ends in .yaml or .yml, and keeps the file's comments. Otherwise writes JSON.
 void write_statistics(const Statistics& statistics, const std::string& path);
 
 }  // namespace planlint
