@@ -14,6 +14,7 @@ Command check_command(Measure measure = {});
 Command show_command();
 Command baseline_command();
 Command diff_command();
+Command stats_command();
 Command init_command();
 Command settings_command();
 Command rules_command();

@@ -5,8 +5,8 @@ int main(int argc, char** argv) {
   using namespace planlint;
   if (reads_table_data({argv, argv + argc})) return forward_to_data_tools(argv);
   std::vector<Command> commands = {
-      check_command(), show_command(),     diff_command(),  baseline_command(), verify_command(),
-      init_command(),  settings_command(), rules_command(), explain_command(),
+      check_command(),  show_command(), diff_command(),     baseline_command(), stats_command(),
+      verify_command(), init_command(), settings_command(), rules_command(),    explain_command(),
   };
   commands.push_back(completions_command(commands));
   return run_program(argc, argv, commands);

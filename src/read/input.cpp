@@ -20,8 +20,6 @@
 namespace planlint {
 namespace {
 
-constexpr size_t kSniffedBytes = 4096;
-
 Input unrecognised(const std::string& cause, std::string_view help) {
   return {.errors = {InputError("", 0, cause, std::string(help))}, .recognised = false};
 }
@@ -30,10 +28,6 @@ Input only(Plan plan) {
   Input input;
   input.plans.push_back(std::move(plan));
   return input;
-}
-
-bool is_binary(std::string_view head) {
-  return !head.starts_with("\xFF\xFE") && contains(head.substr(0, 512), std::string_view("\0", 1));
 }
 
 Input read_event_log(ByteStream& stream, const std::string& path) {
@@ -51,7 +45,7 @@ std::optional<Input> read_json(std::string_view text) {
     return {};
   const auto has = [&](std::string_view key) { return !json_from(text, key).empty(); };
   if (is_capture(start)) return only(read_capture(text));
-  if (!json_from(start.substr(0, kSniffedBytes), "num-children").empty()) {
+  if (!json_from(start.substr(0, ByteStream::kHeadBytes), "num-children").empty()) {
     const Json json = parse_json(text);
     if (is_tree_json(json)) return only(read_tree_json(json, text));
   }
@@ -73,15 +67,15 @@ Input read_text(std::string text) {
 }
 
 Input read_content(ByteStream& stream, const std::string& path) {
-  const std::string_view head = stream.peek(kSniffedBytes);
+  const std::string_view head = stream.head();
   if (is_event_log(head)) return read_event_log(stream, path);
   if (head.starts_with("PK\3\4"))
     return unrecognised("the file is a zip archive", "unzip it, and check what it holds");
-  if (is_binary(head)) return unrecognised("the file is binary, and no event log", kHowToSaveAPlan);
+  if (stream.is_binary()) return unrecognised("the file is binary, and no event log", kHowToSaveAPlan);
 
   std::string text = stream.text();
   if (trim(text).empty()) return unrecognised("the file is empty", kHowToSaveAPlan);
-  if (is_event_log(std::string_view(text).substr(0, kSniffedBytes))) {  // It was in UTF-16.
+  if (is_event_log(std::string_view(text).substr(0, ByteStream::kHeadBytes))) {  // It was in UTF-16.
     ByteStream decoded = ByteStream::over(text);
     return read_event_log(decoded, path);
   }

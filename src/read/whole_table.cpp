@@ -13,7 +13,8 @@ bool starts_from_whole_table(const Node& scan) {
   const std::string_view location = after(scan.arguments, "Location: ");
   const bool several_paths = contains(before(after(location, "["), "]"), ", ") ||
                              leading_number(after(before(location, "["), "(")).value_or(1) > 1;
-  return !several_paths && !contains(source->location, "=");
+  const bool part_of_folder = table_folder(source->location).size() + 1 < source->location.size();
+  return !several_paths && !part_of_folder;
 }
 
 bool lists_whole_table(const Node& scan) {

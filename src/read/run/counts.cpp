@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "read/whole_table.h"
 
 namespace planlint {
 namespace {
@@ -104,6 +105,19 @@ class CountSettler {
 
 void settle_counts(Plan& plan, const ProductShapes& shapes_of) {
   if (!plan.nodes.empty()) CountSettler(plan, shapes_of).settle_stage(0, false);
+}
+
+void TableCounts::share_with(Plan& plan, Ending ending) {
+  for (Node& node : plan.nodes) {
+    const Scan* scan = node.as<Scan>();
+    if (scan == nullptr || !scan->catalyst_bytes || !reads_whole_table(node)) continue;
+    const std::pair files(std::string(scan->location), *scan->catalyst_bytes);
+    if (node.measured.rows && !node.measured.partial) {
+      rows_[files] = *node.measured.rows;
+    } else if (ending != Ending::Succeeded && rows_.contains(files)) {
+      node.measured = {rows_[files]};
+    }
+  }
 }
 
 }  // namespace planlint

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <span>
 
 #include "plan/plan.h"
+#include "read/run/execution.h"
 
 namespace planlint {
 
@@ -19,5 +21,15 @@ using ProductShapes = std::function<std::span<const ProductShape>(const Node&)>;
 /// Turns Spark's metrics, which count each time that a row was computed, into sizes. It divides out repeated
 /// reads, drops a count whose repeats are unknown, and marks as partial what a limit stopped early.
 void settle_counts(Plan& plan, const ProductShapes& shapes_of = {});
+
+/// The rows of the tables that earlier executions read whole.
+class TableCounts {
+ public:
+  /// Learns from the plan and, if its run broke off, completes its scans of the very same files.
+  void share_with(Plan& plan, Ending ending);
+
+ private:
+  std::map<std::pair<std::string, double>, double> rows_;  ///< By path and bytes.
+};
 
 }  // namespace planlint

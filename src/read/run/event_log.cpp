@@ -176,6 +176,7 @@ struct EventLogReader::State {
 
   void build_plans() {
     for (const auto& [stage, task] : std::exchange(last_tasks, {})) accumulators.add_stage(task, false);
+    TableCounts tables;
     for (auto& [id, execution] : executions) {
       parse_plan(execution);
       // Spark 4 logs a statement that it could not plan with a nameless operator.
@@ -183,6 +184,7 @@ struct EventLogReader::State {
       try {
         Plan plan = build_logged_plan(execution.info, accumulators, execution.ending);
         execution.describe(plan);
+        tables.share_with(plan, execution.ending);
         plan.file = execution.file;
         plan.conf = std::move(execution.conf);
         plan.incidents = std::move(execution.incidents);

@@ -55,6 +55,11 @@ std::string_view ByteStream::peek(size_t size) {
   return unread_;
 }
 
+bool ByteStream::is_binary() {
+  const bool utf16 = head().starts_with("\xFF\xFE");
+  return !utf16 && head().substr(0, 512).find('\0') != std::string_view::npos;
+}
+
 std::string_view ByteStream::line(size_t limit) {
   size_t end = unread_.find('\n');
   while (end == std::string_view::npos) {

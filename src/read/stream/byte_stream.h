@@ -26,6 +26,11 @@ class ByteStream {
   std::string_view peek(size_t size);
   void skip(size_t size) { unread_.remove_prefix(size); }
 
+  /// Enough of the start to tell its format.
+  static constexpr size_t kHeadBytes = 4096;
+  std::string_view head() { return peek(kHeadBytes); }
+  bool is_binary();
+
   /// The next line with its line feed, which only the last can lack; empty at the end. It gives up on a line
   /// soon after `limit` bytes, and then gives more than that.
   std::string_view line(size_t limit);

@@ -1,0 +1,69 @@
+#include "read/statistics/source.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "read/input.h"
+#include "read/run/event_log.h"
+#include "read/run/json_fields.h"
+#include "read/statistics/described.h"
+#include "read/statistics/scanned.h"
+#include "read/stream/codecs.h"
+#include "stats/statistics_file.h"
+
+namespace planlint {
+namespace {
+
+bool is_statistics_file(std::string_view text) {
+  if (trim(text).starts_with('{'))
+    return json_from(text, "tables").starts_with('{') || contains(before(text, "\n"), "tables:");
+  return text.starts_with("tables:") || contains(text, "\ntables:");
+}
+
+StatisticsSource from_plans(const Input& input, const Statistics& known) {
+  if (input.recognised && !input.errors.empty()) throw InputError(input.errors[0]);
+  return scanned_tables(input.plans, known);
+}
+
+/// A statistics file gets committed, and an old path may hold a key: s3a://id:secret@bucket/orders.
+void drop_credentials(std::string& path) {
+  const std::string_view authority = before(after(path, "://"), "/");
+  if (const size_t at = path.rfind('@'); at != std::string::npos && contains(before(authority, "@"), ":")) {
+    const size_t start = authority.data() - path.data();
+    path.erase(start, at + 1 - start);
+  }
+}
+
+StatisticsSource read_by_content(const std::string& path, const Statistics& known, const std::string& table) {
+  if (is_rolling_event_log(path)) return from_plans(read_input(path), known);
+  ByteStream stream = decompressed(ByteStream::open(path));
+  if (is_event_log(stream.head()) || stream.is_binary()) {
+    return from_plans(read_stream(std::move(stream), path), known);
+  }
+  const std::string text = stream.text();
+  if (is_statistics_file(text)) return {read_statistics(Document(path, text)).tables()};
+
+  // A session's transcript may hold both. The catalog's figures are exact, so they come last.
+  StatisticsSource source = from_plans(read_stream(ByteStream::over(text), path), known);
+  std::ranges::move(described_tables(text, known, table), std::back_inserter(source.tables));
+  return source;
+}
+
+}  // namespace
+
+StatisticsSource read_statistics_source(const std::string& path, const Statistics& known,
+                                        const std::string& table) {
+  try {
+    StatisticsSource source = read_by_content(path, known, table);
+    for (TableStatistics& each : source.tables) {
+      drop_credentials(each.name);
+      drop_credentials(each.path);
+    }
+    return source;
+  } catch (InputError& error) {
+    if (error.file.empty()) error.file = path;
+    throw;
+  }
+}
+
+}  // namespace planlint

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "stats/statistics.h"
+
+namespace planlint {
+
+/// What a file says of the sizes of tables.
+struct StatisticsSource {
+  std::vector<TableStatistics> tables;
+  std::vector<std::string> partly_read;  ///< Tables that it shows only through filters, limits or failures.
+};
+
+/// Reads an event log, a REST answer, the output of DESCRIBE EXTENDED or EXPLAIN COST, or a statistics file.
+/// The description of a column does not name its table. That is `table` if given; otherwise the file or the
+/// `known` tables must tell. Throws InputError.
+StatisticsSource read_statistics_source(const std::string& path, const Statistics& known = {},
+                                        const std::string& table = "");
+
+}  // namespace planlint
