@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import gzip
 import subprocess
 from collections.abc import Iterator
 from pathlib import Path
@@ -20,7 +19,8 @@ from pyspark.java_gateway import launch_gateway
 jvm = launch_gateway().jvm
 def replay():
     bus, start = jvm.org.apache.spark.scheduler.ReplayListenerBus(), time.perf_counter()
-    assert bus.replay(jvm.java.io.FileInputStream(sys.argv[1]), "log", False, getattr(bus, "replay$default$4")())
+    every_event = getattr(bus, "replay$default$4")()
+    assert bus.replay(jvm.java.io.FileInputStream(sys.argv[1]), "log", False, every_event)
     return time.perf_counter() - start
 print(min(replay() for _ in range(3)))
 """
@@ -41,7 +41,7 @@ def repeat_tasks(log: Path, times: int, target: Path) -> Path:
 def generated_log(bench: Bench) -> Path:
     """A real log of small tables, with as many tasks as large ones would have."""
     small = bench.folder / "small"
-    small.write_bytes(gzip.decompress((ROOT / "fixtures/logs/shop/eventlog.gz").read_bytes()))
+    subprocess.run(["zstd", "-dq", ROOT / "fixtures/logs/shop/eventlog.zstd", "-o", small], check=True)
     return repeat_tasks(small, 100, bench.folder / "generated")
 
 

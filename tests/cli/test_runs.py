@@ -1,0 +1,78 @@
+"""What the commands make of event logs, driver logs and descriptions of tables."""
+
+import gzip
+import json
+
+import pytest
+
+TASKS = """\
+24/01/15 07:30:02 WARN TaskSetManager: Stage 2 contains a task of very large size (2840 KiB). The maximum
+24/01/15 07:30:05 WARN DAGScheduler: Broadcasting large task binary with size 1320.6 KiB
+24/01/15 07:31:19 WARN DAGScheduler: Broadcasting large task binary with size 187.2 MiB
+"""
+
+
+@pytest.fixture
+def logs(work):
+    return work.root / "fixtures/logs"
+
+
+def test_each_kind_of_task_warning_is_one_finding_at_its_largest(work):
+    report = work.report("check", work.write("driver.log", TASKS))
+    found = [(f["rule"], f["severity"], f["line"]) for f in report["findings"]]
+    assert found == [("large-task", "warning", 1), ("large-task", "error", 3)]
+    assert (report["exit"], report["plans"]) == (1, [])
+    quieter = work.report("check", "driver.log", "--rule", "large-task.warning_bytes=10MiB")
+    assert [finding["line"] for finding in quieter["findings"]] == [3]
+
+
+def test_a_finding_in_500_executions_of_a_rolling_log_is_one_with_a_count(work, logs):
+    log = (logs / "product/eventlog").read_text()
+    number = json.loads(log.splitlines()[1])["executionId"]
+    runs = [log.replace(f'"executionId":{number},', f'"executionId":{i},') for i in range(500)]
+    work.write("logs/eventlog_v2_app/events_1_app", "".join(runs[:200]))
+    work.write("logs/eventlog_v2_app/events_2_app.gz", gzip.compress("".join(runs[200:]).encode(), 1))
+    report = work.report("check", "logs", "--rule", "cartesian-product.warning_rows=1000")
+    assert len(report["plans"]) == 500
+    assert [(f["rule"], f["executions"]) for f in report["findings"]] == [("cartesian-product", 500)]
+
+
+@pytest.mark.parametrize("name", ["terminal", "json", "sarif", "junit", "html"])
+def test_no_report_holds_the_logs_other_properties(work, logs, name):
+    done = work.run("check", logs / "shop/eventlog.zstd", "--format", name)
+    assert (done.returncode, "oversized-broadcast" in done.stdout, "hunter2" in done.stdout) == (
+        1,
+        True,
+        False,
+    )
+
+
+def test_stats_merges_sources_and_keeps_what_was_typed(work, logs):
+    work.write(
+        "stats.yaml",
+        "# Production\ntables:\n  # From the sales team\n  refunds: {rows: 2e9}\n"
+        "  orders:\n    rows: 7  # a guess\n    columns: {cust: {distinct: 400}}\n",
+    )
+    done = work.run("stats", logs / "shop/eventlog.zstd", logs / "shop/describe.txt", "-o", "stats.yaml")
+    assert "orders: 20,000 rows" in done.stdout and "(was 7 rows)" in done.stdout
+    text = work.read("stats.yaml")
+    assert text.startswith("# Production\n")
+    assert "  # From the sales team\n  refunds:\n" in text and "    # a guess\n    rows: 20000\n" in text
+
+    work.run("stats", "stats.yaml", "-o", "merged.json")
+    tables = json.loads(work.read("merged.json"))["tables"]
+    assert tables["refunds"] == {"rows": 2e9}
+    assert tables["orders"]["columns"]["cust"] == {"type": "bigint", "distinct": 400}
+    assert tables["default.customers"]["columns"]["name"]["distinct"] == 500
+
+
+def test_stats_names_a_table_that_it_saw_only_in_part(work, logs):
+    done = work.run("stats", logs / "shop/cost.txt", "-o", "new.json")
+    assert "no scan counted the whole of orders" in done.stdout
+
+
+def test_stats_writes_nothing_if_a_source_is_bad(work, logs):
+    before = work.read("stats.json")
+    done = work.run("stats", logs / "shop/describe.txt", work.write("notes.txt", "hello"), "-o", "stats.json")
+    assert (done.returncode, work.read("stats.json")) == (2, before)
+    assert "notes.txt" in done.stderr
