@@ -46,7 +46,7 @@ tables:
       order_day: {type: date, distinct: 1826}
       status: {type: string, distinct: 3, avg_length: 4}
       amount: {type: double, distinct: 100000}
-      store_id: {type: bigint, distinct: 1000000}
+      store_id: {type: bigint, distinct: 2000000}
       carrier_id: {type: int, distinct: 5000}
   shop.order_items:
     rows: 6000000000
@@ -78,9 +78,9 @@ tables:
       carrier_id: {type: int, distinct: 5000}
       carrier: {type: string, distinct: 5000, avg_length: 12}
   shop.stores:
-    rows: 1000000
+    rows: 2000000
     bytes: 9 MiB
     columns:
-      store_id: {type: bigint, distinct: 1000000}
+      store_id: {type: bigint, distinct: 2000000}
       region_id: {type: int, distinct: 50}
-      address: {type: string, distinct: 1000000, avg_length: 24}
+      address: {type: string, distinct: 2000000, avg_length: 24}

@@ -1,6 +1,5 @@
 """Each of thousands of executors gets a copy of the broadcast."""
 
-
 from pyspark.sql import SparkSession
 
 spark = SparkSession.builder.config("spark.executor.instances", "4000").getOrCreate()

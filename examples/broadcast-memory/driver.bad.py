@@ -1,6 +1,5 @@
 """The driver's heap is tight for the broadcast."""
 
-
 from pyspark.sql import SparkSession
 
 spark = SparkSession.builder.config("spark.driver.memory", "512m").getOrCreate()

@@ -1,6 +1,5 @@
 """An executor has no room for the broadcast."""
 
-
 from pyspark.sql import SparkSession
 
 spark = SparkSession.builder.config("spark.executor.memory", "480m").getOrCreate()

@@ -1,6 +1,5 @@
 """The table is shuffled instead."""
 
-
 from pyspark.sql import SparkSession
 
 spark = SparkSession.builder.config("spark.executor.memory", "480m").getOrCreate()

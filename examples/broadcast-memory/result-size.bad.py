@@ -1,6 +1,5 @@
 """The rows of the broadcast are more than the driver will collect."""
 
-
 from pyspark.sql import SparkSession
 
 spark = SparkSession.builder.config("spark.driver.maxResultSize", "32m").getOrCreate()

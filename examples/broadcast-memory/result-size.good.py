@@ -1,6 +1,5 @@
 """The table is shuffled instead."""
 
-
 from pyspark.sql import SparkSession
 
 spark = SparkSession.builder.config("spark.driver.maxResultSize", "32m").getOrCreate()

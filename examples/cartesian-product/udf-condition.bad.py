@@ -1,6 +1,5 @@
 """A UDF decides which customers are the same person."""
 
-
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 

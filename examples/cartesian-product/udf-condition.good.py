@@ -1,6 +1,5 @@
 """The join has a key that matching rows must share, and the UDF is a second test."""
 
-
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 

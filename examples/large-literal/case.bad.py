@@ -1,6 +1,5 @@
 """A lookup table is turned into a CASE."""
 
-
 from pyspark.sql import SparkSession
 
 spark = SparkSession.builder.getOrCreate()

@@ -1,6 +1,5 @@
 """A long list of ids is part of the plan."""
 
-
 from pyspark.sql import SparkSession
 
 spark = SparkSession.builder.getOrCreate()

@@ -1,6 +1,5 @@
 """The ids are in a DataFrame, and a semi join picks the orders."""
 
-
 from pyspark.sql import SparkSession
 
 spark = SparkSession.builder.getOrCreate()

@@ -1,6 +1,5 @@
 """A lookup table is turned into a map literal."""
 
-
 from pyspark.sql import SparkSession
 
 spark = SparkSession.builder.getOrCreate()

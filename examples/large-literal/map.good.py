@@ -1,6 +1,5 @@
 """The pairs are in a DataFrame, which is joined."""
 
-
 from pyspark.sql import SparkSession
 
 spark = SparkSession.builder.getOrCreate()

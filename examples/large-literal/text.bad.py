@@ -1,6 +1,5 @@
 """A long text is passed to lit()."""
 
-
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 

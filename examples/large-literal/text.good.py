@@ -1,6 +1,5 @@
 """The text is in a DataFrame, which is joined."""
 
-
 from pyspark.sql import SparkSession
 
 spark = SparkSession.builder.getOrCreate()

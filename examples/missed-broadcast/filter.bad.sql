@@ -1,3 +1,3 @@
 SELECT order_id, phone
 FROM orders JOIN customers ON orders.customer_id = customers.customer_id
-WHERE email = 'b@a';
+WHERE email = 'ann@shop';

@@ -1,1 +1,8 @@
-TODO
+SELECT a.promo_id, b.promo_id AS other
+FROM (SELECT *, explode(sequence(floor(unix_date(start_day) / 30), floor(unix_date(end_day) / 30))) AS bucket
+      FROM promotions) a
+JOIN (SELECT *, explode(sequence(floor(unix_date(start_day) / 30), floor(unix_date(end_day) / 30))) AS bucket
+      FROM promotions) b
+  ON a.bucket = b.bucket
+ AND a.start_day <= b.end_day AND b.start_day <= a.end_day
+ AND a.bucket = floor(unix_date(greatest(a.start_day, b.start_day)) / 30);

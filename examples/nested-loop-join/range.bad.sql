@@ -1,3 +1,2 @@
 SELECT order_id, promo_id
-FROM orders JOIN promotions ON order_day BETWEEN start_day AND end_day
-WHERE status = 'open';
+FROM orders JOIN promotions ON order_day BETWEEN start_day AND end_day;

@@ -1,6 +1,5 @@
 """The stream never sees a change to the regions."""
 
-
 from pyspark.sql import SparkSession
 
 spark = SparkSession.builder.getOrCreate()

@@ -1,6 +1,5 @@
 """Without the cache, a format such as Delta is read afresh for each batch."""
 
-
 from pyspark.sql import SparkSession
 
 spark = SparkSession.builder.getOrCreate()

@@ -1,6 +1,5 @@
 """Each micro-batch broadcasts all of the stores again."""
 
-
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 

@@ -1,6 +1,5 @@
 """Only the columns and rows that the join needs are broadcast."""
 
-
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 

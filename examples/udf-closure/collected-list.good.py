@@ -1,6 +1,5 @@
 """The ids stay in their DataFrame."""
 
-
 from pyspark.sql import SparkSession
 
 spark = SparkSession.builder.getOrCreate()

@@ -1,6 +1,5 @@
 """The table is joined."""
 
-
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 

@@ -1,6 +1,5 @@
 """A UDF captures a large dict."""
 
-
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 

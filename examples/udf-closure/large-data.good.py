@@ -1,6 +1,5 @@
 """The dict is in a broadcast variable."""
 
-
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 

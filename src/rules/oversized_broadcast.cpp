@@ -46,8 +46,10 @@ void advise_on_broadcast(const Subject& subject, NodeId join_id, double bytes, F
     finding.fix = "remove the hint, to " + std::string(kShuffleInstead);
   } else {
     finding.cause =
-        "a BROADCAST hint or broadcast() asks for it, or Spark's statistics for the table are out of date";
-    finding.fix = "remove the hint or run ANALYZE TABLE, to " + std::string(kShuffleInstead);
+        "a BROADCAST hint or broadcast() asks for it, or Spark takes the table for small: its statistics are "
+        "out of date, or its files compress well";
+    finding.fix =
+        "remove the hint, run ANALYZE TABLE or add a MERGE hint, to " + std::string(kShuffleInstead);
   }
   finding.rewrite += "spark.sql.optimizer.runtime.bloomFilter.enabled=true";
 }

@@ -27,7 +27,9 @@ std::string variable_evidence(const CapturedVariable& variable) {
 
 /// Plain data can be broadcast. Anything else is most likely a model or an index that was loaded from a file.
 bool is_plain_data(const CapturedVariable& variable) {
-  return is_one_of(variable.type,
+  const bool is_part_of_model = contains(variable.name, ".") && is_one_of(variable.type, "bytes ndarray");
+  return !is_part_of_model &&
+         is_one_of(variable.type,
                    "dict defaultdict OrderedDict Counter list tuple set frozenset str bytes bytearray "
                    "DataFrame Series ndarray Table");
 }

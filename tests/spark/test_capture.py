@@ -64,7 +64,9 @@ def test_reordered_joins_keep_their_lines(capture, shop_stats):
         """,
         shop_stats,
     )
-    assert lines_by_rule(job) == {("cartesian-product", job.line_of(t)) for t in ('"products"', '"promotions"')}
+    assert lines_by_rule(job) == {
+        ("cartesian-product", job.line_of(t)) for t in ('"products"', '"promotions"')
+    }
 
 
 SCRIPT = """\
@@ -81,7 +83,9 @@ WHERE customer_id NOT IN (SELECT customer_id FROM orders)
 """
 
 
-@pytest.mark.parametrize(("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n")])
+@pytest.mark.parametrize(
+    ("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n")]
+)
 def test_a_sql_file_gets_its_own_lines(capture, shop_stats, tmp_path, encoding, newline):
     (tmp_path / "job.sql").write_bytes(SCRIPT.replace("\n", newline).encode(encoding))
     job = capture(tmp_path / "job.sql", shop_stats)
@@ -181,7 +185,9 @@ fail()
 """
 
 
-def test_a_job_that_throws_leaves_its_captures_and_they_are_the_same_in_any_run(capture, shop_stats, tmp_path):
+def test_a_job_that_throws_leaves_its_captures_and_they_are_the_same_in_any_run(
+    capture, shop_stats, tmp_path
+):
     (tmp_path / "job.py").write_text(THROWS)
     (tmp_path / "out").mkdir()
     (tmp_path / "out/job.py.009.json").write_text("from an earlier run")
@@ -189,7 +195,10 @@ def test_a_job_that_throws_leaves_its_captures_and_they_are_the_same_in_any_run(
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 1
     traceback = done.stderr.partition("Traceback (most recent call last):\n")[2]
-    assert [line.split(", ")[-1] for line in traceback.splitlines() if "File " in line] == ["in <module>", "in fail"]
+    assert [line.split(", ")[-1] for line in traceback.splitlines() if "File " in line] == [
+        "in <module>",
+        "in fail",
+    ]
     assert "ValueError: the job's own fault" in traceback
     assert sorted(os.listdir()) == ["job.py", "out"]
     assert sorted(os.listdir("out")) == ["job.py.001.json", "job.py.002.json"]
@@ -209,5 +218,8 @@ def test_exit_codes(capture, tmp_path, capsys):
 
 
 def test_the_job_gets_its_arguments(capture):
-    job = capture("\nimport sys\nassert sys.argv[1:] == ['--day', '1']\nspark.range(1).count()", arguments=["--day", "1"])
+    job = capture(
+        "\nimport sys\nassert sys.argv[1:] == ['--day', '1']\nspark.range(1).count()",
+        arguments=["--day", "1"],
+    )
     assert job.code == 0

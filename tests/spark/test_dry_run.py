@@ -63,7 +63,13 @@ def test_tables_are_found_by_name_and_by_path(capture, statistics):
         stats,
     )
     report = job.report()
-    assert kinds_of(report) == [["broadcast_hash"], ["sort_merge"], ["broadcast_hash"], ["broadcast_hash"], ["sort_merge"]]
+    assert kinds_of(report) == [
+        ["broadcast_hash"],
+        ["sort_merge"],
+        ["broadcast_hash"],
+        ["broadcast_hash"],
+        ["sort_merge"],
+    ]
     assert all("estimate" in plan["joins"][0]["rows"] for plan in report["plans"][:4])
     assert "listed" in report["notes"][0]
 
@@ -142,7 +148,9 @@ def test_no_write_reaches_its_target(capture, spark, shop_stats, tmp_path):
         "import subprocess; subprocess.run(['touch', real + '/touched'])",
     ],
 )
-def test_what_cannot_be_redirected_is_refused_even_if_the_job_carries_on(capture, spark, shop_stats, tmp_path, line):
+def test_what_cannot_be_redirected_is_refused_even_if_the_job_carries_on(
+    capture, spark, shop_stats, tmp_path, line
+):
     real = tmp_path / "real"
     real.mkdir()
     (real / "_SUCCESS").write_text("kept")

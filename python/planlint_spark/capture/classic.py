@@ -36,10 +36,9 @@ class _Reader:
         udfs = (patterns.PYTHON_UDF(), patterns.SCALA_UDF())
         self._udf_patterns = [pattern for pattern in udfs if execution.analyzed().containsPattern(pattern)]
         self._walk(execution.analyzed())
-        for leaf in items(
-            execution.optimizedPlan().collectLeaves()
-        ):  # Filters on local rows are applied by now.
-            self._count_rows(leaf, leaf.nodeName())
+        if not frame.isStreaming:  # The optimizer refuses a stream that has not started.
+            for leaf in items(execution.optimizedPlan().collectLeaves()):  # It has filtered the local rows.
+                self._count_rows(leaf, leaf.nodeName())
 
     def _walk(self, root: Any) -> None:
         """Children first, and once for a subtree that the query uses twice."""

@@ -1,0 +1,72 @@
+import pytest
+from planlint_spark import PlanlintError, assert_plan, production_tables
+from pyspark.sql import functions as F
+
+pytest_plugins = ["pytester"]
+
+
+def test_it_fails_with_the_linters_message(spark):
+    pairs = spark.range(10**8).crossJoin(spark.range(10**8))
+    with pytest.raises(AssertionError, match=r"(?s)cartesian-product.*test_assert_plan\.py.*crossJoin"):
+        assert_plan(pairs)
+    assert_plan(pairs, ignore=["cartesian-product", "oversized-broadcast"])
+    assert_plan(spark.range(100).crossJoin(spark.range(100)))
+
+
+def test_it_judges_only_the_closures_of_its_frame(spark):
+    table = bytes(300_000)
+    heavy = spark.range(1).select(F.udf(lambda key: len(table))("id"))
+    light = spark.range(1).select(F.udf(lambda key: 1)("id"))
+    assert_plan(light, fail_on="note")
+    assert_plan(heavy)
+    for _ in range(2):
+        with pytest.raises(AssertionError, match="table: bytes of 293 KiB"):
+            assert_plan(heavy, fail_on="warning")
+
+
+def test_it_can_demand_a_join_strategy(spark, shop_stats):
+    with production_tables(spark, shop_stats):
+        orders = spark.table("shop.orders")
+        joined = orders.join(spark.table("shop.regions"), "region_id")
+        assert_plan(joined, join="broadcast_hash")
+        joined = joined.join(spark.table("shop.customers"), "customer_id")
+        assert_plan(joined, join={"regions": "broadcast_hash", ("orders", "customers"): ["sort_merge"]})
+        with pytest.raises(AssertionError, match=r"(?s)join-strategy.*customers"):
+            assert_plan(joined, join="broadcast_hash")
+        with pytest.raises(AssertionError, match="no plan joins events"):
+            assert_plan(joined, join={"events": "sort_merge"})
+        with pytest.raises(AssertionError, match="no plan joins anything"):
+            assert_plan(orders, join="sort_merge")
+        with pytest.raises(PlanlintError, match="broadcast_hash"):
+            assert_plan(joined, join="broadcast_has")
+    assert [database.name for database in spark.catalog.listDatabases()] == ["default"]
+
+
+def test_the_plugin_checks_the_queries_of_marked_tests(spark, pytester, shop_stats):
+    pytester.makeini(f"[pytest]\nplanlint_stats = {shop_stats}")
+    pytester.makepyfile("""
+        import pytest
+        from planlint_spark import production_tables
+        from pyspark.sql import SparkSession
+
+        spark = SparkSession.builder.getOrCreate()
+
+        def report(other):
+            with production_tables(spark):
+                spark.table("orders").crossJoin(spark.table(other).limit(10**6)).count()
+
+        @pytest.mark.planlint
+        def test_marked():
+            report("customers")
+
+        def test_not_marked():
+            report("customers")
+
+        def test_fixture(assert_plan):
+            assert_plan(spark.range(3))
+    """)
+    flags = ["-p", "no:planlint", "-p", "planlint_spark.pytest_plugin", "-p", "no:cacheprovider"]
+    result = pytester.runpytest_inprocess(*flags)
+    result.assert_outcomes(passed=2, failed=1)
+    result.stdout.fnmatch_lines(["*cartesian-product*orders*"])
+    pytester.runpytest_inprocess(*flags, "--planlint").assert_outcomes(passed=1, failed=2)

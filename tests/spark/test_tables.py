@@ -1,0 +1,90 @@
+import math
+
+import pytest
+from planlint_spark.__main__ import main
+from planlint_spark.tables.statistics_file import read_statistics
+
+VISITS = """SELECT if(id % 10 = 0, NULL, int(if(id < 500, 7, id % 100))) AS visitor, concat('private', id % 3) AS `page name`,
+                   date_add(DATE '1970-01-11', int(id % 5)) AS day, array(id, id) AS pair, double('nan') AS broken,
+                   named_struct('a b', 1) AS nested, TIMESTAMP '1970-01-03 00:00:00Z' AS at, int(id % 2) AS half
+            FROM range(1000)"""
+
+
+@pytest.fixture(scope="module")
+def site(session):
+    session.sql("CREATE DATABASE site")
+    session.sql(f"CREATE TABLE site.visits USING parquet PARTITIONED BY (half) AS {VISITS}")
+    session.sql("CREATE TABLE site.visitors USING parquet AS SELECT id AS visitor FROM range(100)")
+    session.sql("ANALYZE TABLE site.visitors COMPUTE STATISTICS FOR ALL COLUMNS")
+    yield
+    session.sql("DROP DATABASE site CASCADE")
+
+
+def test_statistics_from_the_catalog_alone_run_no_spark_job(spark, site, tmp_path):
+    output = tmp_path / "stats.yaml"
+    output.write_text("tables: {typed: {rows: 5}}")
+    spark.sparkContext.setJobGroup("catalog", "")
+    assert main(["stats", "--database", "site", "--output", str(output)]) == 0
+    assert spark.sparkContext.statusTracker().getJobIdsForGroup("catalog") == []
+    tables = read_statistics(output)
+    assert tables["typed"] == {"rows": 5}
+    assert tables["site.visitors"]["rows"] == 100
+    assert tables["site.visitors"]["columns"]["visitor"]["max"] == 99
+    assert tables["site.visits"]["partitioned_by"] == ["half"]
+    assert list(tables["site.visits"]["columns"]) == spark.table("site.visits").columns
+
+
+def test_statistics_from_a_scan_are_right_and_plan_a_job(spark, site, tmp_path, capture):
+    output = tmp_path / "stats.json"
+    assert main(["stats", "site.visits", "--scan", "--output", str(output)]) == 0
+    assert "private" not in output.read_text()
+    table = read_statistics(output)["site.visits"]
+    columns = table["columns"]
+    assert table["rows"] == 1000
+    assert table["bytes"] > 0
+    assert columns["visitor"]["null_share"] == pytest.approx(0.1)
+    assert (columns["visitor"]["distinct"], columns["visitor"]["max_degree"]) == (90, 455)
+    assert columns["visitor"]["degree_norm"] == pytest.approx(math.sqrt(455**2 + 89 * 25))
+    assert (columns["day"]["min"], columns["day"]["max"], columns["at"]["min"]) == (10, 14, 2)
+    assert (columns["page name"]["avg_length"], columns["pair"]["avg_elements"]) == (8, 2)
+
+    query = "SELECT * FROM site.visits, range(2) WHERE visitor = 7"
+    (plan,) = capture(query, output, ".sql").report()["plans"]
+    assert plan["joins"][0]["rows"]["estimate"] == pytest.approx(2 * 455)
+
+
+def test_a_path_is_a_table_too(spark, tmp_path):
+    path, output = str(tmp_path / "lake/events"), tmp_path / "stats.json"
+    spark.sql("SELECT id, id % 2 AS part FROM range(10)").write.partitionBy("part").json(path)
+    assert main(["stats", path, "--format", "json", "--output", str(output)]) == 0
+    table = read_statistics(output)[path]
+    assert (table["bytes"], table["partitioned_by"]) == (90, ["part"])
+
+
+def test_a_sample_keeps_the_partners_of_its_rows(spark, site, tmp_path):
+    words = [
+        "sample",
+        "site.visits:visitor",
+        "site.visitors:visitor",
+        "--fraction",
+        "0.3",
+        "--out",
+        str(tmp_path),
+    ]
+    assert main(words) == 0
+    visits, visitors = (spark.read.parquet(str(tmp_path / name)) for name in ("visits", "visitors"))
+    assert 15 < visitors.count() < 45
+    assert 15 < visits.where("visitor IS NULL").count() < 45
+    keyed = visits.where("visitor IS NOT NULL").count()
+    assert (
+        keyed
+        == visits.join(visitors, "visitor").count()
+        == spark.table("site.visits").join(visitors, "visitor").count()
+    )
+    assert main(words) == 2  # It overwrites nothing.
+
+
+def test_an_unknown_table_is_named(spark, tmp_path, capsys):
+    assert main(["stats", "absent", "--output", str(tmp_path / "stats.json")]) == 2
+    assert "absent" in capsys.readouterr().err
+    assert not list(tmp_path.iterdir())
