@@ -44,7 +44,8 @@ int run_show(Request& request) {
   Projects projects(request.flags);
   const Inputs inputs = find_inputs(request.paths, projects, {});
   const Outcome outcome =
-      conclude(judge_with_progress(inputs, {.steps = true, .headroom = true}), inputs, false);
+      conclude(judge_with_progress(inputs, {.steps = true, .headroom = true, .merge_executions = false}),
+               inputs, false);
   std::string text = tree_report(outcome, {.colour = takes_colour(stdout)});
   for (const std::string& note : outcome.notes) text += "note: " + log_text(note) + "\n";
   if (outcome.plans() == 0 && outcome.errors().empty())

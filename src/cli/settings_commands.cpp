@@ -16,7 +16,9 @@ constexpr std::pair<std::string_view, std::string_view> kStarter[] = {
 #include "starter.inc"
 };
 
-constexpr std::string_view kFileKeys[] = {"config", "stats", "baseline"};
+// Of the Spark settings that planlint keeps, the threshold alone changes a plan, so a capture needs it too.
+constexpr std::string_view kShownKeys[] = {"config", "stats", "baseline",
+                                           "spark.sql.autoBroadcastJoinThreshold"};
 
 int write_starter(const std::string& folder) {
   const std::string absolute = absolute_path(folder);
@@ -42,12 +44,14 @@ int print_settings(const Inquiry& inquiry) {
   const Project& project =
       projects.of_folder(std::filesystem::is_directory(absolute) ? absolute : folder_of(absolute));
   if (project.error) throw InputError(*project.error);
-  const std::string files[] = {project.settings.file, project.statistics_file, project.baseline_file};
-  for (size_t i = 0; i < std::size(files); ++i) {
-    if (inquiry.key == kFileKeys[i]) print(files[i] + "\n");
+  const std::optional<double> threshold = project.policy_for(absolute).conf.get(kShownKeys[3]);
+  const std::string values[] = {project.settings.file, project.statistics_file, project.baseline_file,
+                                threshold ? fmt::format("{:.0f}", *threshold) : ""};
+  for (size_t i = 0; i < std::size(values); ++i) {
+    if (inquiry.key == kShownKeys[i]) print(values[i] + "\n");
     if (inquiry.key.empty())
-      print(fmt::format("{}: {}\n", kFileKeys[i],
-                        files[i].empty() ? "none" : log_text(display_path(files[i]))));
+      print(fmt::format("{}: {}\n", kShownKeys[i],
+                        values[i].empty() ? "none" : log_text(display_path(values[i]))));
   }
   return kExitClean;
 }
@@ -56,12 +60,15 @@ int print_settings(const Inquiry& inquiry) {
 
 Command settings_command() {
   const auto inquiry = std::make_shared<Inquiry>();
-  Command command{
-      "settings",
-      "Check the settings that apply to a path, and name their files",
-      {{"PATH", &inquiry->path, "A plan, a job or a folder; by default the current folder"},
-       {"--get", &inquiry->key, "Print one path alone", "KEY", {std::begin(kFileKeys), std::end(kFileKeys)}}},
-      [inquiry] { return print_settings(*inquiry); }};
+  Command command{"settings",
+                  "Check the settings that apply to a path, and name their files",
+                  {{"PATH", &inquiry->path, "A plan, a job or a folder; by default the current folder"},
+                   {"--get",
+                    &inquiry->key,
+                    "Print one value alone",
+                    "KEY",
+                    {std::begin(kShownKeys), std::end(kShownKeys)}}},
+                  [inquiry] { return print_settings(*inquiry); }};
   add_settings_options(command.options, inquiry->flags);
   return command;
 }

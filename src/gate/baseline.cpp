@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <nlohmann/json.hpp>
+#include <unordered_set>
 
 #include "base/files.h"
 #include "base/json.h"
@@ -123,13 +124,20 @@ size_t write_baseline(const Outcome& outcome, const std::string& path,
   namespace fs = std::filesystem;
   const std::string folder = folder_of(absolute_path(path));
   std::vector<std::string> lines;
+  std::unordered_set<std::string> rewritten;
+  for (const Reported* finding : outcome.findings()) {
+    const BaselineEntry entry = entry_for(*finding);
+    lines.push_back(entry_line(entry, folder));
+    rewritten.insert(entry.file);
+  }
   std::error_code ignored;
   if (fs::is_regular_file(path, ignored) && !fs::is_empty(path, ignored)) {
     for (const BaselineEntry& entry : read_entries(path)) {
-      if (!covered(entry.file) && fs::exists(entry.file, ignored)) lines.push_back(entry_line(entry, folder));
+      if (rewritten.contains(entry.file) || covered(entry.file)) continue;
+      if (fs::exists(entry.file, ignored)) lines.push_back(entry_line(entry, folder));
     }
   }
-  for (const Reported* finding : outcome.findings()) lines.push_back(entry_line(entry_for(*finding), folder));
+
   std::ranges::sort(lines);
   write_file(path, fmt::format("{{\"version\": {}, \"accepted\": [\n{}\n]}}\n", kBaselineVersion,
                                join(lines, ",\n")));

@@ -184,8 +184,10 @@ struct NamedFile {
 std::vector<NamedFile> named_files(const Revision& revision) {
   std::vector<NamedFile> files;
   for (const JudgedFile& file : revision.files) {
-    files.push_back(
-        {file.passed_over ? "" : relative_path(file.target->absolute, revision.inputs.roots[0]), &file});
+    const std::string& root = revision.inputs.roots[0];
+    const std::string name =
+        relative_path(file.target->absolute, file.target->named ? folder_of(root) : root);
+    files.push_back({file.passed_over ? "" : name, &file});
   }
   return files;
 }
@@ -200,8 +202,10 @@ std::string without_extensions(const NamedFile& file) {
 Outcome compare(const Revision& before, Revision after) {
   const std::vector<NamedFile> old = named_files(before);
   const std::vector<const NamedFile*> partners = pair_up<NamedFile>(
-      old, named_files(after), {[](const NamedFile& file) { return file.name; }, without_extensions});
-  const JudgedFile nothing;
+      old, named_files(after),
+      {[](const NamedFile& file) { return file.name; }, without_extensions,
+       [](const NamedFile& file) { return std::string(file.file->target->named ? "named" : ""); }});
+  const JudgedFile nothing{};
   for (size_t i = 0; i < after.files.size(); ++i) {
     JudgedFile& file = after.files[i];
     const JudgedFile& counterpart = partners[i] != nullptr ? *partners[i]->file : nothing;

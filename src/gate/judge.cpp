@@ -55,11 +55,12 @@ class FileJudge {
       if (options_.identities) summary.identities = identify_joins(plan, sizes);
       if (options_.steps) summary.steps = steps_of(plan, sizes);
       if (options_.headroom) add_headroom(summary, plan, statistics, standard, findings);
+      summary.clean = findings.empty();
       index = result_.plans.size();
       result_.plans.push_back(std::move(summary));
     }
     note_gaps(plan, sizes);
-    keep(std::move(findings), index, !plan.name.empty());
+    keep(std::move(findings), index, !plan.name.empty() && options_.merge_executions);
     result_.judged = true;
   }
 
@@ -70,9 +71,9 @@ class FileJudge {
       const bool builds = plan[id].op == Op::Broadcast ||
                           (plan[id].parent != kNoNode && plan[plan[id].parent].op == Op::Join);
       if (builds && sizes[id].rows.judged.source == Source::Presumed) result_.presumed_small = true;
-      for (const JoinPin& pin : policy_.rules.join_pins) {
-        if (pin.names(plan, id)) result_.pins_used.push_back(pin.index);
-      }
+    }
+    for (const JoinPin& pin : policy_.rules.join_pins) {
+      if (!pin.joins_in(plan).empty()) result_.pins_used.push_back(pin.index);
     }
     result_.uncovered_tables.insert(result_.uncovered_tables.end(), sizes.uncovered_tables.begin(),
                                     sizes.uncovered_tables.end());

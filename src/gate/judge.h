@@ -10,6 +10,7 @@ struct JudgeOptions {
   bool steps = false;
   bool headroom = false;
   bool identities = false;
+  bool merge_executions = true;
   Measure measure;
   std::function<void(size_t done, size_t total)> progress;  ///< Called from any thread.
 };

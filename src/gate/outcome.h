@@ -58,6 +58,7 @@ struct Headroom {
 struct PlanSummary {
   int line = 1;
   std::string name;
+  bool clean = true;  ///< It had no finding, not even one that was accepted or merged into another.
   std::vector<JoinSummary> joins;
   std::vector<BroadcastSummary> broadcasts;
 

@@ -86,14 +86,21 @@ std::string comparison_table(const std::vector<Step>& steps) {
          rows + "</tbody></table>\n";
 }
 
+std::string badge(const Section& section) {
+  if (section.worst) {
+    return fmt::format(R"(<span class="badge {}">{}</span>)", name_of(*section.worst),
+                       format_count(section.findings.size(), "finding"));
+  }
+  return section.plan->clean ? R"(<span class="badge clean">clean</span>)"
+                             : R"(<span class="badge note">nothing new</span>)";
+}
+
 std::string section_html(const Section& section, size_t rank) {
   const std::string title =
       section.plan != nullptr ? plan_title(*section.file, *section.plan) : section.file->path;
-  std::string html = fmt::format(
-      R"(<details{}><summary><span class="badge {}">{}</span>{}</summary><div class="body">)",
-      rank == 0 || (section.worst && rank < kOpenSections) ? " open" : "",
-      section.worst ? name_of(*section.worst) : "clean",
-      section.worst ? format_count(section.findings.size(), "finding") : "clean", html_text(title));
+  std::string html = fmt::format(R"(<details{}><summary>{}{}</summary><div class="body">)",
+                                 rank == 0 || (section.worst && rank < kOpenSections) ? " open" : "",
+                                 badge(section), html_text(title));
   if (section.plan != nullptr && rank < kMaxGraphs) {
     html +=
         R"(<figure><div class="tools"><button data-zoom="out" aria-label="Zoom out">&minus;</button><button data-zoom="in" aria-label="Zoom in">+</button>)"

@@ -1,7 +1,6 @@
-#include <algorithm>
-
 #include "base/text.h"
 #include "rules/rule_settings.h"
+#include "rules/table_search.h"
 
 namespace planlint {
 
@@ -11,18 +10,23 @@ bool same_table(std::string_view a, std::string_view b) {
   return equals_ignoring_case(a.substr(extra), b) && (extra == 0 || a[extra - 1] == '.');
 }
 
-bool JoinPin::names(const Plan& plan, NodeId join) const {
-  if (plan[join].op != Op::Join || plan[join].children.size() != 2) return false;
-  if (tables.empty()) return true;
-  const std::vector<std::string> left = tables_below(plan, plan[join].children[0], SIZE_MAX);
-  const std::vector<std::string> right = tables_below(plan, plan[join].children[1], SIZE_MAX);
-  const auto reads = [&](const std::vector<std::string>& side, const std::string& wanted) {
-    return std::ranges::any_of(side, [&](const std::string& table) { return same_table(table, wanted); });
+std::vector<NodeId> JoinPin::joins_in(const Plan& plan) const {
+  const auto scans = [](const Scan& scan, std::string_view wanted) {
+    return same_table(scan.table.empty() ? scan.short_name() : scan.table, wanted);
   };
-  const auto holds = [&](const std::vector<std::string>& one, const std::vector<std::string>& other) {
-    return reads(one, tables[0]) && (tables.size() == 1 ? one.size() == 1 : reads(other, tables[1]));
+  TableSearch first(plan, [&](const Scan& scan) { return scans(scan, tables.front()); });
+  TableSearch second(plan, [&](const Scan& scan) { return scans(scan, tables.back()); });
+  TableSearch others(plan, [&](const Scan& scan) { return !scans(scan, tables.front()); });
+  const auto holds = [&](NodeId one, NodeId other) {
+    return first.finds(one) && (tables.size() == 1 ? !others.finds(one) : second.finds(other));
   };
-  return holds(left, right) || holds(right, left);
+  std::vector<NodeId> joins;
+  for (NodeId id = 0; id < plan.size(); ++id) {
+    const std::vector<NodeId>& sides = plan[id].children;
+    if (plan[id].op != Op::Join || sides.size() != 2) continue;
+    if (tables.empty() || holds(sides[0], sides[1]) || holds(sides[1], sides[0])) joins.push_back(id);
+  }
+  return joins;
 }
 
 }  // namespace planlint

@@ -29,7 +29,8 @@ Finding broken_pin(const Subject& subject, NodeId id, const JoinPin& pin) {
   for (const JoinKind kind : pin.kinds) wanted.emplace_back(name_of(kind));
 
   Finding finding = finding_at(subject.plan, id, Severity::Error);
-  finding.message = fmt::format("the join of {} is {}, but the settings demand {}", in_words(pin.tables),
+  finding.message = fmt::format("the join of {} is {}, but the settings demand {}",
+                                in_words(pin.tables.empty() ? finding.tables : pin.tables),
                                 name_of(details.kind), join(wanted, " or "));
   finding.evidence = {rows_evidence(subject, left), rows_evidence(subject, right)};
   if (!pin.reason.empty()) finding.evidence.push_back("the reason given: " + pin.reason);
@@ -54,10 +55,8 @@ Finding broken_pin(const Subject& subject, NodeId id, const JoinPin& pin) {
 Findings check_join_strategy(const Subject& subject) {
   Findings findings;
   for (const JoinPin& pin : subject.settings.join_pins) {
-    for (NodeId id = 0; id < subject.plan.size(); ++id) {
-      const Join* details = subject.plan[id].as<Join>();
-      if (details != nullptr && std::ranges::count(pin.kinds, details->kind) == 0 &&
-          pin.names(subject.plan, id)) {
+    for (const NodeId id : pin.joins_in(subject.plan)) {
+      if (std::ranges::count(pin.kinds, subject.plan[id].as<Join>()->kind) == 0) {
         findings.push_back(broken_pin(subject, id, pin));
       }
     }

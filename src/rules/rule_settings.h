@@ -16,13 +16,13 @@ struct RuleOverride {
 
 /// The kinds that a team demands of a join.
 struct JoinPin {
-  std::vector<std::string>
-      tables;  ///< One on each side, or the only table of one side. None names every join.
+  /// One on each side, or the only table of one side. None names every join.
+  std::vector<std::string> tables;
   std::vector<JoinKind> kinds;
   std::string reason;
   size_t index = 0;  ///< Its place among the settings file's pins.
 
-  bool names(const Plan& plan, NodeId join) const;
+  std::vector<NodeId> joins_in(const Plan& plan) const;
 };
 
 /// Whether two names may mean one table. Either may leave out its catalog and database.

@@ -3,16 +3,15 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
-#include <algorithm>
-
 #include "base/text.h"
 #include "base/units.h"
 #include "rules/describe.h"
+#include "rules/table_search.h"
 
 namespace planlint {
 namespace {
 
-constexpr size_t kAll = INT32_MAX;
+constexpr size_t kWholeCondition = INT32_MAX;
 
 bool found_in(std::string_view text, const TeamRule::Pattern& pattern) {
   return RE2::PartialMatch({text.data(), text.size()}, *pattern);
@@ -32,16 +31,12 @@ bool scans_partitioned_table(const Node& node, const Statistics& statistics) {
   return table != nullptr && !table->partitioned_by.empty();
 }
 
-bool text_matches(const TeamRule& rule, const Plan& plan, NodeId id) {
-  const Node& node = plan[id];
+bool text_matches(const TeamRule& rule, const Node& node) {
   if (rule.name && !found_in(node.name, rule.name)) return false;
   if (rule.arguments && !found_in(node.arguments, rule.arguments)) return false;
   if (rule.not_arguments && found_in(node.arguments, rule.not_arguments)) return false;
-  if (rule.condition && !found_in(node.condition ? to_sql(*node.condition, kAll) : "", rule.condition))
-    return false;
-  return !rule.table || std::ranges::any_of(tables_below(plan, id, kAll), [&](const std::string& table) {
-    return found_in(table, rule.table);
-  });
+  return !rule.condition ||
+         found_in(node.condition ? to_sql(*node.condition, kWholeCondition) : "", rule.condition);
 }
 
 std::string fill_in(std::string text, const Plan& plan, NodeId id, const NodeSize& size) {
@@ -61,11 +56,12 @@ std::string fill_in(std::string text, const Plan& plan, NodeId id, const NodeSiz
 Findings run_team_rule(const TeamRule& rule, const Plan& plan, const Estimates& sizes,
                        const Statistics& statistics) {
   Findings findings;
+  TableSearch tables(plan, [&](const Scan& scan) { return found_in(scan.short_name(), rule.table); });
   for (NodeId id = 0; id < plan.size(); ++id) {
     const NodeSize& size = sizes[id];
     if (!reaches(size.rows, rule.min_rows) || !reaches(size.bytes, rule.min_bytes)) continue;
     if (rule.partitioned && *rule.partitioned != scans_partitioned_table(plan[id], statistics)) continue;
-    if (!text_matches(rule, plan, id)) continue;
+    if (!text_matches(rule, plan[id]) || (rule.table && !tables.finds(id))) continue;
 
     Finding& finding = findings.emplace_back(finding_at(plan, id, rule.severity));
     finding.rule = rule.id;

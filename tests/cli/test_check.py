@@ -125,6 +125,8 @@ def test_a_finding_is_merged_across_the_executions_of_a_log(work):
     report = work.report("check", log)
     assert len(report["plans"]) == 3
     assert [(finding["executions"], finding["size"]) for finding in report["findings"]] == [(3, 1e14)]
+    assert work.run("show", log).stdout.count("<- cartesian-product") == 3
+    assert "badge clean" not in work.run("check", log, "--format", "html").stdout
 
 
 def test_one_run_writes_several_reports(shop):

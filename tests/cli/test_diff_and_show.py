@@ -64,6 +64,7 @@ def test_folders_are_matched_by_name(shop):
     shop.plan("missing-on", "old/gone.txt")
     shop.plan("above-average", "new/harmless.txt")
     assert shop.run("diff", "old", "new").returncode == 0
+    assert shop.run("diff", "old/a", "new/a/promo.txt").returncode == 0
     shop.plan("missing-on", "new/added.txt")
     assert [f["file"] for f in shop.report("diff", "old", "new")["findings"] if f["fails"]] == [
         "new/added.txt"
