@@ -69,7 +69,7 @@ int gather_statistics(const StatsRequest& request) {
         StatisticsSource read = read_statistics_source(path, statistics, request.table);
         found = found || !read.tables.empty();
         partly_read.insert(read.partly_read.begin(), read.partly_read.end());
-        if (path == source && read.tables.empty() && read.partly_read.empty()) {
+        if (path == source && !read.recognised) {
           throw InputError(path, 0, "the file says nothing of any table's size",
                            "give an event log, or the output of DESCRIBE EXTENDED or EXPLAIN COST");
         }

@@ -73,8 +73,19 @@ TEST_CASE("an event log and the REST answer give each operator its true rows") {
   CHECK(counts_of(execution(shop_log(), "two-products"), Op::Join) == Counts{700'000, 100'000});
   CHECK(counts_of(execution(shop_log(), "two-products"), Op::Scan) == Counts{1000, 100, 20});
 
+  // The REST answer gives zero for what a filled cache did not run again.
+  CHECK(counts_of(execution(rest, "cache"), Op::Join).front() == 20'000);
+  CHECK(std::ranges::count(counts_of(execution(rest, "cache"), Op::Join), 0) == 0);
+
   // The REST answer does not say how many partitions inflated these.
   CHECK(counts_of(execution(rest, "product"), Op::Scan) == Counts{kUnmeasured, kUnmeasured});
+}
+
+TEST_CASE("a run that found no rows is measured at zero, and one that never started is not") {
+  const std::string no_rows = replace_all(bytes_of("product/eventlog"), "\"Accumulables\"", "\"None\"");
+  CHECK(counts_of(read_bytes(no_rows).plans.at(0), Op::Join) == Counts{0});
+  CHECK(counts_of(read_bytes(replace_all(no_rows, "DriverAccum", "Other")).plans.at(0), Op::Join) ==
+        Counts{kUnmeasured});
 }
 
 TEST_CASE("an execution is named, and keeps what is known if it failed") {

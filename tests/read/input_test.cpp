@@ -60,6 +60,12 @@ TEST_CASE("a reused exchange is listed once, also where its original has left th
   }
 }
 
+TEST_CASE("what an EmptyRelation replaced is not part of the plan") {
+  const Input input = read_bytes(R"({"nodeName":"EmptyRelation","simpleString":"EmptyRelation [plan_id=5]",
+    "children":[{"nodeName":"Join","simpleString":"Join Inner","children":[]}]})");
+  CHECK(input.plans.at(0).size() == 1);
+}
+
 TEST_CASE("a sparkPlanInfo may be as deep as the limit, and no deeper") {
   const auto nested = [](int depth) {
     std::string json;

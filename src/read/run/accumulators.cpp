@@ -5,7 +5,6 @@
 
 #include "base/text.h"
 #include "read/run/json_fields.h"
-#include "read/run/plan_info.h"
 
 namespace planlint {
 namespace {

@@ -1,5 +1,6 @@
 #include "read/run/counts.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "base/text.h"
@@ -32,6 +33,37 @@ bool reads_twice(const Node& node, size_t child) {
   const bool builds_left = *join->build == Side::Left;
   const JoinType keeps_built = builds_left ? JoinType::LeftOuter : JoinType::RightOuter;
   return child == (builds_left ? 1 : 0) && (join->type == keeps_built || join->type == JoinType::FullOuter);
+}
+
+/// Whether the nearest count above, through operators that keep every row, says that there were rows.
+bool gave_rows(const Plan& plan, const Node& node) {
+  constexpr Op kKeepRows[] = {Op::Project, Op::Passthrough, Op::Sort, Op::Shuffle, Op::Broadcast};
+  for (NodeId id = node.parent; id != kNoNode && std::ranges::count(kKeepRows, plan[id].op) != 0;
+       id = plan[id].parent) {
+    if (plan[id].measured.rows > 0) return true;
+  }
+  return false;
+}
+
+/// A metric is zero too where its operator never ran, as below a filled cache, or does not keep it up. So a
+/// zero is believed only of a scan, or of a join or filter whose inputs were counted.
+void drop_idle_zeros(Plan& plan) {
+  std::vector<bool> counted(plan.size());
+  for (NodeId id = plan.size() - 1; id >= 0; --id) {
+    Node& node = plan.nodes[id];
+    Measured& measured = node.measured;
+    const bool inputs_counted =
+        node.op == Op::Reuse || node.op == Op::Scan ||
+        (!node.children.empty() &&
+         std::ranges::all_of(node.children, [&](NodeId child) { return counted[child]; }));
+    const bool drops_rows = node.op == Op::Join || node.op == Op::Filter || node.op == Op::Scan;
+    if (measured.bytes == 0) measured.bytes.reset();
+    if (measured.rows == 0 && !measured.bytes &&
+        (!drops_rows || !inputs_counted || measured.partial || gave_rows(plan, node))) {
+      measured.rows.reset();
+    }
+    counted[id] = measured.rows ? !measured.partial : inputs_counted && !drops_rows;
+  }
 }
 
 class CountSettler {
@@ -71,7 +103,7 @@ class CountSettler {
   void settle(NodeId id, Reading reading, std::span<const ProductShape>& shapes) {
     Node& node = plan_.nodes[id];
     Measured& measured = node.measured;
-    if (measured.rows)
+    if (measured.rows > 0)
       measured.rows =
           reading.times ? std::optional(std::round(*measured.rows / *reading.times)) : std::nullopt;
     measured.partial = (measured.rows || measured.bytes) && (measured.partial || reading.stopped);
@@ -103,7 +135,29 @@ class CountSettler {
 
 }  // namespace
 
+Metric metric_named(std::string_view name) {
+  // Spark 2.4 appends units and statistics to a size's name. "output rows" is RAPIDS'.
+  if (name == "number of output rows" || name == "output rows") return Metric::Rows;
+  if (name == "shuffle records written") return Metric::ShuffledRows;
+  if (name == "data size" || name.starts_with("data size (") || name.starts_with("data size total ("))
+    return Metric::Bytes;
+  return name == "size of files read" ? Metric::FileBytes : Metric::Other;
+}
+
+void take_metrics(Node& node, const std::function<std::optional<double>(Metric)>& value_of) {
+  if (node.op == Op::Command || node.op == Op::Subquery) return;
+  // The records of another engine's shuffle are batches.
+  const bool shuffles_rows = node.name == "Exchange";
+  if (const auto rows = value_of(shuffles_rows ? Metric::ShuffledRows : Metric::Rows))
+    node.measured.rows = rows;
+  if (shuffles_rows || node.op == Op::Broadcast) node.measured.bytes = value_of(Metric::Bytes);
+  if (node.op != Op::Scan) return;
+  const std::optional<double> file_bytes = value_of(Metric::FileBytes);
+  if (file_bytes && lists_whole_table(node)) node.as<Scan>()->catalyst_bytes = file_bytes;
+}
+
 void settle_counts(Plan& plan, const ProductShapes& shapes_of) {
+  drop_idle_zeros(plan);
   if (!plan.nodes.empty()) CountSettler(plan, shapes_of).settle_stage(0, false);
 }
 
@@ -112,7 +166,7 @@ void TableCounts::share_with(Plan& plan, Ending ending) {
     const Scan* scan = node.as<Scan>();
     if (scan == nullptr || !scan->catalyst_bytes || !reads_whole_table(node)) continue;
     const std::pair files(std::string(scan->location), *scan->catalyst_bytes);
-    if (node.measured.rows && !node.measured.partial) {
+    if (node.measured.rows > 0 && !node.measured.partial) {
       rows_[files] = *node.measured.rows;
     } else if (ending != Ending::Succeeded && rows_.contains(files)) {
       node.measured = {rows_[files]};

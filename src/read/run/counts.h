@@ -9,6 +9,14 @@
 
 namespace planlint {
 
+/// The kinds of SQL metric that say how large an operator's output is.
+enum class Metric : uint8_t { Rows, ShuffledRows, Bytes, FileBytes, Other };
+
+Metric metric_named(std::string_view name);
+
+/// Fills in an operator's figures as Spark counted them.
+void take_metrics(Node& node, const std::function<std::optional<double>(Metric)>& value_of);
+
 /// The partitions of the two sides of a CartesianProduct.
 struct ProductShape {
   double left = 1;
@@ -19,7 +27,8 @@ struct ProductShape {
 using ProductShapes = std::function<std::span<const ProductShape>(const Node&)>;
 
 /// Turns Spark's metrics, which count each time that a row was computed, into sizes. It divides out repeated
-/// reads, drops a count whose repeats are unknown, and marks as partial what a limit stopped early.
+/// reads, drops a count whose repeats are unknown and the zero of what never ran, and marks as partial what a
+/// limit stopped early.
 void settle_counts(Plan& plan, const ProductShapes& shapes_of = {});
 
 /// The rows of the tables that earlier executions read whole.

@@ -6,7 +6,6 @@
 #include "base/text.h"
 #include "read/operators/operator_reader.h"
 #include "read/plan_builder.h"
-#include "read/whole_table.h"
 
 namespace planlint {
 namespace {
@@ -64,8 +63,7 @@ class LoggedPlanBuilder {
     }
   }
 
-  /// Adds a subtree, and says whether all of its rows were counted.
-  bool add(int index, NodeId parent) {
+  void add(int index, NodeId parent) {
     const Operator& info = infos_[index];
     if (is_codegen_wrapper(info) && has_child(index) && infos_[index + 1].end == info.end)
       return add(index + 1, parent);
@@ -73,46 +71,36 @@ class LoggedPlanBuilder {
 
     const NodeId id = builder_.add(info.text, info.span, parent);
     if (identities_[index]) added_.emplace(*identities_[index], id);
-    bool inputs_counted = has_child(index);
-    for (int child = index + 1; child < info.end; child = infos_[child].end) inputs_counted &= add(child, id);
     if (Scan* scan = builder_[id].as<Scan>()) {
       if (!first_path(info.location).empty()) scan->location = first_path(info.location);
       if (!info.schema.empty()) scan->schema = info.schema;
-      const auto* files = accumulators_.find(info.accumulator(Metric::FileBytes));
-      if (files != nullptr && lists_whole_table(builder_[id])) scan->catalyst_bytes = files->value;
-      inputs_counted = files != nullptr && files->value == 0;
     }
-    return measure(builder_[id], info, inputs_counted);
+    measure(builder_[id], info);
+    if (info.name == "EmptyRelation") return;  // Below it is the logical plan that it replaced.
+    for (int child = index + 1; child < info.end; child = infos_[child].end) add(child, id);
   }
 
   /// Adaptive execution may have taken the original out of the plan. Then the first reuse stands in for it.
-  bool add_reuse(int index, NodeId parent) {
+  void add_reuse(int index, NodeId parent) {
     const std::optional<Identity>& original = identities_[index + 1];
     if (!original || !(originals_.contains(*original) || added_.contains(*original)))
       return add(index + 1, parent);
     reuses_.emplace_back(builder_.add(infos_[index].text, infos_[index].span, parent), *original);
-    return true;
   }
 
-  bool measure(Node& node, const Operator& info, bool inputs_counted) {
-    if (node.op == Op::Command || node.op == Op::Subquery) return inputs_counted;
-    // The records of another engine's shuffle are batches.
-    const std::optional<int64_t> id =
-        info.accumulator(node.name == "Exchange" ? Metric::ShuffledRows : Metric::Rows);
-    const Accumulators::Total* rows = accumulators_.find(id);
-    const Accumulators::Total* bytes = accumulators_.find(info.accumulator(Metric::Bytes));
-    if (rows != nullptr) {
-      node.measured.rows = rows->value;
-      node.measured.partial = rows->partial;
-      products_[node.text.data()] = rows->products;
-    } else if (id && inputs_counted && ending_ == Ending::Succeeded) {
-      node.measured.rows = 0;
-    }
-    if (bytes != nullptr && (node.op == Op::Broadcast || node.name == "Exchange")) {
-      node.measured.bytes = bytes->value;
-      node.measured.partial |= bytes->partial;
-    }
-    return id ? node.measured.rows && !node.measured.partial : inputs_counted;
+  void measure(Node& node, const Operator& info) {
+    take_metrics(node, [&](Metric metric) -> std::optional<double> {
+      const Accumulators::Total* total = accumulators_.find(info.accumulator(metric));
+      if (total == nullptr) {  // Spark logs no total of zero.
+        const bool zero = metric == Metric::Rows && info.accumulator(metric) && ending_ == Ending::Succeeded;
+        const bool started =
+            node.op != Op::Scan || accumulators_.find(info.accumulator(Metric::FileBytes)) != nullptr;
+        return zero && started ? std::optional(0.0) : std::nullopt;
+      }
+      node.measured.partial |= total->partial;
+      if (!total->products.empty()) products_[node.text.data()] = total->products;
+      return total->value;
+    });
   }
 
   const std::vector<Operator>& infos_;

@@ -126,15 +126,6 @@ class PlanInfoHandler {
 
 }  // namespace
 
-Metric metric_named(std::string_view name) {
-  // Spark 2.4 appends units and statistics to a size's name. "output rows" is RAPIDS'.
-  if (name == "number of output rows" || name == "output rows") return Metric::Rows;
-  if (name == "shuffle records written") return Metric::ShuffledRows;
-  if (name == "data size" || name.starts_with("data size (") || name.starts_with("data size total ("))
-    return Metric::Bytes;
-  return name == "size of files read" ? Metric::FileBytes : Metric::Other;
-}
-
 PlanInfo parse_plan_info(std::string_view json, int first_line) {
   const std::string_view field = json_from(json, "sparkPlanInfo");
   const std::string_view tree = field.empty() ? json : field;

@@ -6,14 +6,9 @@
 #include <string_view>
 #include <vector>
 
-#include "plan/plan.h"
+#include "read/run/counts.h"
 
 namespace planlint {
-
-/// The kinds of SQL metric that say how large an operator's output is.
-enum class Metric : uint8_t { Rows, ShuffledRows, Bytes, FileBytes, Other };
-
-Metric metric_named(std::string_view name);
 
 /// Spark's SparkPlanInfo: an operator tree whose metrics are the ids of accumulators.
 struct PlanInfo {

@@ -7,8 +7,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "read/operators/operator_table.h"
-#include "read/run/plan_info.h"
-#include "read/whole_table.h"
+#include "read/run/counts.h"
 
 namespace planlint {
 namespace {
@@ -68,7 +67,7 @@ class GraphMatcher {
     }
     matched_[id] = true;
     taken_.insert(graph_id);
-    take_metrics(node, *nodes_.at(graph_id));
+    measure_node(node, *nodes_.at(graph_id));
 
     std::vector<int64_t> children = inputs_[graph_id];
     std::erase_if(children, [&](int64_t input) { return is_subquery(input); });
@@ -107,18 +106,11 @@ class GraphMatcher {
     for (size_t i = 0; i < ids.size() && ids.size() == graph_ids.size(); ++i) match(ids[i], graph_ids[i]);
   }
 
-  void take_metrics(Node& node, const Json& metrics) const {
-    if (node.op == Op::Command || node.op == Op::Subquery) return;
-    const std::optional<double> files = metric_value(metrics, Metric::FileBytes);
-    if (files && lists_whole_table(node)) node.as<Scan>()->catalyst_bytes = files;
-
-    Measured measured{metric_value(metrics, node.name == "Exchange" ? Metric::ShuffledRows : Metric::Rows)};
-    if (node.op == Op::Broadcast || node.name == "Exchange")
-      measured.bytes = metric_value(metrics, Metric::Bytes);
+  void measure_node(Node& node, const Json& metrics) const {
+    take_metrics(node, [&](Metric metric) { return metric_value(metrics, metric); });
+    if (node.op == Op::Scan && node.measured.rows == 0) node.measured.rows.reset();  // Or it never ran.
     // A broadcast gets its figures all at once, when it is built.
-    measured.partial = ending_ != Ending::Succeeded && !(node.op == Op::Broadcast && measured.bytes > 0);
-    if (measured.rows > 0 || measured.bytes > 0 || (measured.rows && !measured.partial))
-      node.measured = measured;
+    node.measured.partial = ending_ != Ending::Succeeded && node.op != Op::Broadcast;
   }
 
   Plan& plan_;

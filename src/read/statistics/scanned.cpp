@@ -18,7 +18,7 @@ void take_sizes(const Node& node, TableStatistics& table) {
   // Beside a row count, its bytes are those in memory. A BatchScan's are those of the columns read.
   if (unfiltered && !scan.catalyst_rows && !contains(node.name, "BatchScan"))
     table.bytes = std::max(table.bytes, scan.catalyst_bytes);
-  if (reads_whole_table(node) && !node.measured.partial)
+  if (reads_whole_table(node) && node.measured.rows > 0 && !node.measured.partial)
     table.rows = std::max(table.rows, node.measured.rows);
 }
 

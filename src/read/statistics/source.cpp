@@ -22,7 +22,9 @@ bool is_statistics_file(std::string_view text) {
 
 StatisticsSource from_plans(const Input& input, const Statistics& known) {
   if (input.recognised && !input.errors.empty()) throw InputError(input.errors[0]);
-  return scanned_tables(input.plans, known);
+  StatisticsSource source = scanned_tables(input.plans, known);
+  source.recognised = input.recognised;
+  return source;
 }
 
 /// A statistics file gets committed, and an old path may hold a key: s3a://id:secret@bucket/orders.
@@ -46,6 +48,7 @@ StatisticsSource read_by_content(const std::string& path, const Statistics& know
   // A session's transcript may hold both. The catalog's figures are exact, so they come last.
   StatisticsSource source = from_plans(read_stream(ByteStream::over(text), path), known);
   std::ranges::move(described_tables(text, known, table), std::back_inserter(source.tables));
+  source.recognised = source.recognised || !source.tables.empty();
   return source;
 }
 
