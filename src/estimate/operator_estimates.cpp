@@ -73,6 +73,26 @@ struct Groups {
   std::optional<double> upper;
 };
 
+bool is_grouping_id(const Column& key) { return key.name == "spark_grouping_id" || key.name == "gid"; }
+
+Groups count_groups(std::span<const Column> keys, Relation& input);
+
+/// A rollup, a cube or several DISTINCTs group each copy of the rows by keys of its own.
+Groups count_grouping_sets(std::span<const Column> keys, int copies, Relation& input) {
+  Groups total{0, input.rows.upper};
+  for (int copy = 0; copy < copies && total.count; ++copy) {
+    std::vector<Column> set;
+    for (const Column& key : keys) {
+      if (!is_grouping_id(key) && (key.null_in_copies >> copy & 1) == 0)
+        set.push_back(key), set.back().null_share = 0;
+    }
+    const std::optional<double> count = count_groups(set, input).count;
+    total.count = count ? std::optional(*total.count + *least(count, times(input.rows.value, 1.0 / copies)))
+                        : std::nullopt;
+  }
+  return total;
+}
+
 /// How many different keys the rows have.
 Groups count_groups(std::span<const Column> keys, Relation& input) {
   const std::optional<double> rows = input.rows.value;
@@ -80,14 +100,17 @@ Groups count_groups(std::span<const Column> keys, Relation& input) {
   if (!input.unique_key.empty() && std::ranges::all_of(input.unique_key, is_key))
     return {rows, input.rows.upper};
 
+  const auto grouping_id = std::ranges::find_if(keys, is_grouping_id);
+  if (grouping_id != keys.end() && grouping_id->copies > 0)
+    return count_grouping_sets(keys, grouping_id->copies, input);
+
   // The columns of one table have no more combinations than it has rows.
   std::unordered_map<std::string_view, double> by_table;
   Groups groups{1, 1};
   double most = 1;
   for (const Column& key : keys) {
     groups.upper = times(groups.upper, key.max_distinct);
-    if (key.name == "spark_grouping_id" || key.name == "gid")
-      continue;  // The nulls of the other keys tell it.
+    if (is_grouping_id(key)) continue;  // The nulls of the other keys tell it.
     std::optional<double> values = input.distinct(key);
     if (!values && rows > times(least(key.max_distinct, key.table_rows), 10) &&
         least(key.max_distinct, key.table_rows))
@@ -274,10 +297,14 @@ void apply_expand(const Node& node, Relation& relation) {
     copies += projection.kind == ExprKind::Omitted ? static_cast<double>(projection.id) : 1;
     const std::vector<Column> copy = columns_of(projection.args, relation);
     if (columns.empty()) columns = copy;
-    for (size_t i = 0; copies > 1 && i < std::min(columns.size(), copy.size()); ++i) {
+    for (size_t i = 0; i < std::min(columns.size(), copy.size()); ++i) {
       const std::optional<double> rows = std::max(columns[i].table_rows, copy[i].table_rows);
-      columns[i] = mixed(columns[i], copy[i], 1 / copies);
-      columns[i].table_rows = times(rows, copies);
+      const uint64_t earlier = copies > 1 ? columns[i].null_in_copies : 0;
+      if (copies > 1) columns[i] = mixed(columns[i], copy[i], 1 / copies);
+      columns[i].table_rows = rows;
+      columns[i].copies = copies <= 64 ? static_cast<int>(copies) : 0;
+      columns[i].null_in_copies =
+          earlier | (copies <= 64 && copy[i].null_share == 1 ? uint64_t{1} << (columns[i].copies - 1) : 0);
     }
   }
   multiply_rows(relation, copies);

@@ -51,6 +51,10 @@ struct Column {
   /// Of a ranking function, the number of partitions that it numbers; 0 if that is unknown.
   std::optional<double> ranked_groups;
 
+  /// After an Expand, a bit for each copy of a row in which the column is null, and the number of copies.
+  uint64_t null_in_copies = 0;
+  int copies = 0;
+
   bool is_partial_result = false;  ///< Of an aggregate function, which a later step merges.
 
   /// After duplicates are removed or added in unknown proportions.

@@ -154,7 +154,9 @@ class PlanFinder {
     const bool whole = last.text.starts_with("FileScan")
                            ? contains(last.text, "ReadSchema: ")
                            : last.text.find_first_of("])") != std::string_view::npos;
-    if (has_ids && !whole) tree.damage = damaged_plan(last.span.line, "the plan is cut off in this line");
+    const bool lone_name = tree.operators.size() == 1 && last.text == operator_name(last.text);
+    if ((has_ids && !whole) || lone_name)
+      tree.damage = damaged_plan(last.span.line, "the plan is cut off in this line");
   }
 
   void start_codegen(const Line& line) {

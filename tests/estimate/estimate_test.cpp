@@ -109,6 +109,11 @@ TEST_CASE("distinct counts follow columns upward") {
         about(12));
 }
 
+TEST_CASE("grouping sets add up") {
+  const std::string sets = over("Expand [[kind#4, null, 1], [null, day#3, 2]], [k#7, d#8, gid#9]", kOrders);
+  CHECK(rows_of(grouped("k#7, d#8, gid#9", sets)) == about(11 + 1461));
+}
+
 TEST_CASE("windows, generators, unions, samples and limits") {
   const std::string ranked = over(
       "Window [row_number() windowspecdefinition(user#2L, day#3 DESC NULLS LAST, "

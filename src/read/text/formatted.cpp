@@ -136,7 +136,9 @@ class FormattedReader {
     if (at_end_of_blocks() || lines_[next_].text.empty()) return;
     const PrintedTree subquery = read_tree(lines_, next_, lines_[next_].text, arena_);
     tree_.damage = subquery.damage;
-    if (subquery.damage) return;
+    if (!tree_.damage && subquery.operators.back().number < 0)
+      tree_.damage = damaged_plan(subquery.operators.back().span.line, "the plan is cut off in this line");
+    if (tree_.damage) return;
 
     // A host that we do not have is in the initial plan. The final one runs the subquery too, unless it only
     // prunes partitions, which is planned anew.
