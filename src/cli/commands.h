@@ -14,7 +14,11 @@ Command check_command(Measure measure = {});
 Command show_command();
 Command baseline_command();
 Command diff_command();
-Command stats_command();
+
+/// `planlint-data` gives the function that reads the tables of `--data`.
+using ReadTables = std::function<std::vector<TableStatistics>(const std::string& folder)>;
+Command stats_command(ReadTables read_tables = {});
+
 Command init_command();
 Command settings_command();
 Command rules_command();

@@ -45,13 +45,23 @@ Progress::~Progress() {
   if (shown_) std::fputs("\r\x1b[K", stderr);
 }
 
-void Progress::update(size_t done, size_t total) {
+bool Progress::is_due() {
   const std::unique_lock lock(mutex_, std::try_to_lock);
   const auto now = std::chrono::steady_clock::now();
-  if (!lock || now < next_) return;
+  if (!lock || now < next_) return false;
   next_ = now + std::chrono::milliseconds(100);
-  shown_ = is_terminal(stderr);
-  if (shown_) std::fprintf(stderr, "\rjudged %zu of %zu files", done, total);
+  return shown_ = is_terminal(stderr);
+}
+
+void Progress::update(size_t done, size_t total) {
+  if (is_due()) std::fprintf(stderr, "\rjudged %zu of %zu files", done, total);
+}
+
+void Progress::draw_bar(std::string_view label, double share) {
+  if (!is_due()) return;
+  const std::string filled(static_cast<size_t>(30 * share), '#');
+  std::fprintf(stderr, "\r\x1b[K%.*s [%-30s] %3.0f%%", static_cast<int>(label.size()), label.data(),
+               filled.c_str(), 100 * share);
 }
 
 }  // namespace planlint

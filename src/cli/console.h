@@ -23,7 +23,12 @@ class Progress {
 
   void update(size_t done, size_t total);
 
+  /// A bar after `label`, filled from 0 to 1.
+  void draw_bar(std::string_view label, double share);
+
  private:
+  bool is_due();
+
   std::mutex mutex_;
   std::chrono::steady_clock::time_point next_ =
       std::chrono::steady_clock::now() + std::chrono::milliseconds(300);

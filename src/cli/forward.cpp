@@ -35,12 +35,18 @@ int forward_to_data_tools(char** argv) {
   return kExitFailure;
 }
 
-Command verify_command() {
-  static std::string unused;  // `planlint-data` parses the real command line.
-  Command command = check_command();
+Command verify_command(DataOptions& options, Measure measure) {
+  Command command = check_command(std::move(measure));
   command.name = "verify";
   command.summary = "Run a plan's joins on sample data, and judge it again";
-  command.options.push_back({"--data", &unused, "A file or folder for each table", "DIR"});
+  command.options.insert(
+      command.options.end(),
+      {{"--data", &options.folder, "A file or folder for each table", "DIR", {}, true},
+       {"--memory", &options.memory, "The most that the data may take in memory; by default 4GiB", "SIZE"},
+       {"--max-pairs", &options.max_pairs,
+        "The most pairs that one join may visit one by one; by default 2e9", "COUNT"},
+       {"--time-zone", &options.time_zone,
+        "The session's time zone, if it is not UTC and the plan does not print it", "ZONE"}});
   return command;
 }
 

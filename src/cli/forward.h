@@ -3,6 +3,7 @@
 #include <span>
 
 #include "cli/command.h"
+#include "gate/measure.h"
 
 // Loading Arrow takes many times longer than a whole check, so the commands that read table data live in a
 // second executable, `planlint-data`. It gets the same arguments.
@@ -16,7 +17,14 @@ bool reads_table_data(std::span<char*> arguments);
 /// fails.
 int forward_to_data_tools(char** argv);
 
-/// Stands for `verify` in the help and the completions.
-Command verify_command();
+struct DataOptions {
+  std::string folder;
+  std::string memory = "4GiB";
+  double max_pairs = 2e9;
+  std::string time_zone;
+};
+
+/// With no `measure`, it only stands for `verify` in the help and the completions.
+Command verify_command(DataOptions& options, Measure measure = {});
 
 }  // namespace planlint

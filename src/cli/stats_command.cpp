@@ -21,6 +21,7 @@ struct StatsRequest {
   std::string output;
   std::string table;
   std::string data;
+  ReadTables read_tables;
 };
 
 /// A folder stands for its files and rolling logs, in the order of their names.
@@ -81,6 +82,10 @@ int gather_statistics(const StatsRequest& request) {
     }
   }
   if (failed) return kExitFailure;
+  if (!request.data.empty()) {
+    for (TableStatistics& table : request.read_tables(request.data)) statistics.merge(std::move(table));
+    found = true;
+  }
 
   std::erase_if(partly_read, [&](const std::string& name) {
     const TableStatistics* table = statistics.find(name, "");
@@ -101,8 +106,8 @@ int gather_statistics(const StatsRequest& request) {
 
 }  // namespace
 
-Command stats_command() {
-  const auto request = std::make_shared<StatsRequest>();
+Command stats_command(ReadTables read_tables) {
+  const auto request = std::make_shared<StatsRequest>(StatsRequest{.read_tables = std::move(read_tables)});
   return {"stats",
           "Make or update a statistics file from event logs, DESCRIBE EXTENDED, EXPLAIN COST or table data",
           {{"SOURCE", &request->sources,

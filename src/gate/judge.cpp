@@ -45,7 +45,10 @@ class FileJudge {
     Standard standard{policy_, project_.settings.team_rules, plan.conf};
     standard.conf.override_with(policy_.conf);
     const Statistics& statistics = *project_.statistics;
-    if (options_.measure) options_.measure(plan, statistics, standard.conf);
+    if (options_.measure) {
+      std::ranges::move(options_.measure(plan, statistics, standard.conf),
+                        std::back_inserter(result_.errors));
+    }
     const Estimates sizes = estimate(plan, statistics, standard.conf);
     Findings findings = standard.apply(plan, sizes, statistics);
 

@@ -20,7 +20,14 @@ struct Step {
   NodeId parent = kNoNode;
   int line = 1;
   NodeSize size;
-  std::string skipped;  ///< Why the join executor could not measure it.
+  std::string skipped;     ///< Why the join executor could not measure it.
+  std::string assumption;  ///< What its count rests on that the plan does not say.
+
+  /// Either of those in words; empty if neither applies.
+  std::string remark() const {
+    if (!skipped.empty()) return "not measured: " + skipped;
+    return assumption.empty() ? "" : "counted on the assumption that " + assumption;
+  }
 };
 
 /// What a join is, whatever its ids, the order of its sides and the plan's format.
@@ -38,11 +45,14 @@ struct JoinSummary {
   int line = 1;
   Size rows;
   std::string skipped;
+  std::string assumption;
 };
 
 struct BroadcastSummary {
   int line = 1;
   NodeSize size;
+  std::string skipped;
+  std::string assumption;
 };
 
 /// How far one table can grow, with the others as they are, before a new finding appears.

@@ -86,10 +86,11 @@ PlanSummary summarise(const Plan& plan, const Estimates& sizes) {
   for (NodeId id = 0; id < plan.size(); ++id) {
     const Node& node = plan[id];
     if (const Join* join = node.as<Join>()) {
-      summary.joins.push_back(
-          {join->kind, node.span.line, sizes[id].rows, std::string(node.measured.skipped)});
+      summary.joins.push_back({join->kind, node.span.line, sizes[id].rows, std::string(node.measured.skipped),
+                               std::string(node.measured.assumption)});
     } else if (node.op == Op::Broadcast) {
-      summary.broadcasts.push_back({node.span.line, sizes[id]});
+      summary.broadcasts.push_back({node.span.line, sizes[id], std::string(node.measured.skipped),
+                                    std::string(node.measured.assumption)});
     }
   }
   return summary;
@@ -101,7 +102,8 @@ std::vector<Step> steps_of(const Plan& plan, const Estimates& sizes) {
   for (NodeId id = 0; id < plan.size(); ++id) {
     const Node& node = plan[id];
     steps.push_back({node.op, shorten(node.name, 80), shorten(detail_of(plan, id), kDetailBytes), node.parent,
-                     node.span.line, sizes[id], std::string(node.measured.skipped)});
+                     node.span.line, sizes[id], std::string(node.measured.skipped),
+                     std::string(node.measured.assumption)});
   }
   return steps;
 }

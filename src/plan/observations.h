@@ -22,7 +22,8 @@ struct Measured {
   bool partial = false;         ///< The operator did not finish, so the figures are only lower bounds.
   std::optional<Projection> projected_rows;
   std::optional<Projection> projected_bytes;
-  std::string_view skipped;  ///< Why the join executor could not measure it.
+  std::string_view skipped;     ///< Why the join executor could not measure it.
+  std::string_view assumption;  ///< What the plan left out and the executor took to be so, to count it.
 };
 
 /// A line of a job's own source.

@@ -67,7 +67,7 @@ std::string comparison_row(size_t id, const Step& step, const Size& size, std::s
   const auto cell = [&](std::optional<double> value) { return value ? format(*value) : "\u2013"; };
   return fmt::format(
       R"(<tr data-node="{}" tabindex="0"><th>{} <span class="place">line {}</span></th><td>{}</td><td title="{}">{}</td><td>{}</td></tr>)",
-      id, html_text(step.name), step.line, cell(size.estimate.value), html_text(step.skipped),
+      id, html_text(step.name), step.line, cell(size.estimate.value), html_text(step.remark()),
       cell(size.measured), cell(size.projected ? std::optional(size.projected->value) : std::nullopt));
 }
 

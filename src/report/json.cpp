@@ -51,6 +51,7 @@ OrderedJson plan_json(const FileOutcome& file, const PlanSummary& plan) {
     item["line"] = join.line;
     item["rows"] = size_json(join.rows);
     put_text(item, "skipped", join.skipped);
+    put_text(item, "assumption", join.assumption);
   }
   OrderedJson& broadcasts = json["broadcasts"] = OrderedJson::array();
   for (const BroadcastSummary& broadcast : plan.broadcasts) {
@@ -58,6 +59,8 @@ OrderedJson plan_json(const FileOutcome& file, const PlanSummary& plan) {
     item["line"] = broadcast.line;
     item["rows"] = size_json(broadcast.size.rows);
     item["bytes"] = size_json(broadcast.size.bytes);
+    put_text(item, "skipped", broadcast.skipped);
+    put_text(item, "assumption", broadcast.assumption);
   }
   return json;
 }

@@ -68,7 +68,7 @@ void write_steps(std::string& out, const FileOutcome& file, size_t index, const 
         figure_text(step.size.bytes.estimate.value, format_bytes, "?"), name_of(rows.source),
         measured ? measured_columns(step) : "", ink.faint(lines[id]), ink.bold(log_text(step.name)),
         step.detail.empty() ? "" : " " + log_text(shorten(step.detail, 80)),
-        step.skipped.empty() ? "" : ink.faint("  (not measured: " + log_text(step.skipped) + ")"), marks[id]);
+        step.remark().empty() ? "" : ink.faint("  (" + log_text(step.remark()) + ")"), marks[id]);
   }
 }
 
