@@ -1,0 +1,91 @@
+#include "execute/bind/unlisted.h"
+
+#include <algorithm>
+
+namespace planlint {
+namespace {
+
+/// Whether a node gives only the columns that it names.
+bool names_its_columns(const Node& node) {
+  return node.op == Op::Project || node.op == Op::Aggregate || node.op == Op::Expand ||
+         node.op == Op::Subquery || (node.op == Op::Limit && !node.output.empty());
+}
+
+bool cuts_list_short(const Node& node) {
+  return std::ranges::count(node.output, ExprKind::Omitted, &Expr::kind) > 0;
+}
+
+bool hides_its_columns(const Node& node) {
+  if (cuts_list_short(node)) return node.op == Op::Scan;
+  const bool makes_columns =
+      node.op == Op::Aggregate || node.op == Op::Range || node.op == Op::Unknown || node.op == Op::MapRows;
+  return makes_columns && node.output.empty();
+}
+
+bool gives_right_side(const Node& node) {
+  const Join* join = node.as<Join>();
+  return join && join->type != JoinType::LeftSemi && join->type != JoinType::LeftAnti &&
+         join->type != JoinType::Existence;
+}
+
+}  // namespace
+
+std::vector<Exprs> expressions_of(const Node& node) {
+  std::vector<Exprs> all = {node.output, node.expressions, {node.condition, node.condition ? 1U : 0U}};
+  if (const Join* join = node.as<Join>()) all.insert(all.end(), {join->left_keys, join->right_keys});
+  if (const Aggregate* aggregate = node.as<Aggregate>())
+    all.insert(all.end(), {aggregate->keys, aggregate->functions});
+  if (const Generate* generate = node.as<Generate>()) all.push_back(generate->kept);
+  return all;
+}
+
+UnlistedColumns::UnlistedColumns(const Plan& plan) : plan_(plan), open_(plan.size()) {
+  for (NodeId id = plan.size() - 1; id >= 0; --id) {
+    const Node& node = plan[id];
+    const bool passes_columns_on = node.op == Op::Project || node.op == Op::Limit;
+    for (const Exprs exprs : expressions_of(node)) {
+      for (const Expr& expr : exprs) {
+        const bool made = expr.is_column() && exprs.data() == node.output.data() && !passes_columns_on;
+        if (made || expr.kind == ExprKind::Alias) listed_.insert(expr.id);
+      }
+    }
+    if (const Join* join = node.as<Join>(); join && join->exists) listed_.insert(join->exists->id);
+    const bool from_first = !node.children.empty() && open_[node.children[0]];
+    const bool from_second = gives_right_side(node) && open_[node.children[1]];
+    open_[id] = hides_its_columns(node) || (!names_its_columns(node) && (from_first || from_second));
+  }
+}
+
+UnlistedColumns::Above UnlistedColumns::above(NodeId id) const {
+  Above found;
+  const auto note = [&](Exprs exprs) {
+    for (const Expr& expr : exprs) {
+      walk(expr, [&](const Expr& part) {
+        if (part.is_column() && found.read.insert(part.id).second && !listed_.contains(part.id))
+          found.unlisted.push_back(part);
+      });
+    }
+  };
+  for (NodeId child = id; plan_[child].parent != kNoNode; child = plan_[child].parent) {
+    const Node& node = plan_[plan_[child].parent];
+    const bool first = node.children.empty() || node.children[0] == child;
+    if (node.op == Op::Unknown || node.op == Op::MapRows || node.op == Op::Cache ||
+        (node.op == Op::Union && !first))
+      break;
+    if (const Join* join = node.as<Join>()) {
+      note(first ? join->left_keys : join->right_keys);
+      if (open_[node.children[first]]) break;  // From here on, a column could be the other side's.
+    }
+    if (node.op == Op::Join) {
+      note({node.condition, node.condition ? 1U : 0U});
+    } else {
+      std::ranges::for_each(expressions_of(node), note);
+    }
+    found.complete = names_its_columns(node) && node.op != Op::Subquery && !cuts_list_short(node);
+    if (names_its_columns(node) || (node.op == Op::Join && !first && !gives_right_side(node))) break;
+  }
+  std::ranges::sort(found.unlisted, {}, &Expr::id);
+  return found;
+}
+
+}  // namespace planlint

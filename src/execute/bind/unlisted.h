@@ -1,0 +1,32 @@
+#pragma once
+
+#include <unordered_set>
+#include <vector>
+
+#include "plan/plan.h"
+
+namespace planlint {
+
+/// Finds the columns that a plan reads without printing where they are made. Simple mode prints no results of
+/// an aggregate and no column of a Range, and cuts long lists short.
+class UnlistedColumns {
+ public:
+  explicit UnlistedColumns(const Plan& plan);
+
+  struct Above {
+    std::vector<Expr> unlisted;  ///< Those that only this node can have made, in the order of their ids.
+    std::unordered_set<int64_t> read;  ///< The ids of all that is read, listed or not.
+    bool complete = false;             ///< A projection above shows that the node gives nothing else.
+  };
+  Above above(NodeId id) const;
+
+ private:
+  const Plan& plan_;
+  std::unordered_set<int64_t> listed_;
+  std::vector<bool> open_;  ///< Whether a node may give unlisted columns.
+};
+
+/// All the expressions that a node evaluates.
+std::vector<Exprs> expressions_of(const Node& node);
+
+}  // namespace planlint

@@ -1,0 +1,82 @@
+#include "execute/columns/arrow.h"
+
+#include <arrow/array/concatenate.h>
+#include <arrow/compute/api_vector.h>
+#include <arrow/compute/exec.h>
+#include <arrow/compute/initialize.h>
+
+#include <algorithm>
+#include <list>
+
+#include "base/units.h"
+
+namespace planlint {
+namespace {
+
+struct Engine {
+  explicit Engine(double limit)
+      : limit(limit), pool(arrow::default_memory_pool(), static_cast<int64_t>(limit)), context(&pool) {
+    context.set_use_threads(false);  // Batches run in parallel, so their parts need not.
+  }
+
+  double limit;
+  arrow::CappedMemoryPool pool;
+  arrow::compute::ExecContext context;
+};
+
+/// The last one is in force. None is ever freed, since a buffer points to its pool.
+std::list<Engine>& engines() {
+  static auto* const all = [] {
+    ok(arrow::compute::Initialize());
+    auto* first = new std::list<Engine>;
+    first->emplace_back(1e18);
+    return first;
+  }();
+  return *all;
+}
+
+}  // namespace
+
+void set_memory_limit(double bytes) { engines().emplace_back(std::min(bytes, 1e18)); }
+
+arrow::MemoryPool* memory_pool() { return &engines().back().pool; }
+
+arrow::compute::ExecContext* compute_context() { return &engines().back().context; }
+
+void ok(const arrow::Status& status) {
+  if (status.ok()) return;
+  if (!status.IsOutOfMemory()) throw CannotRun(status.message());
+  throw OverLimit("it needs more than " + format_bytes(engines().back().limit) + " of memory (--memory)");
+}
+
+Datum call(const std::string& kernel, const std::vector<Datum>& arguments,
+           const arrow::compute::FunctionOptions* options) {
+  return ok(arrow::compute::CallFunction(kernel, arguments, options, compute_context()));
+}
+
+ArrayPtr to_array(const Datum& value, int64_t rows) {
+  if (value.is_array()) return value.make_array();
+  return ok(arrow::MakeArrayFromScalar(*value.scalar(), rows, memory_pool()));
+}
+
+ArrayPtr nulls(const TypePtr& type, int64_t rows) {
+  return ok(arrow::MakeArrayOfNull(type, rows, memory_pool()));
+}
+
+ArrayPtr concatenate(const std::vector<ArrayPtr>& parts) {
+  return parts.size() == 1 ? parts[0] : ok(arrow::Concatenate(parts, memory_pool()));
+}
+
+ArrayPtr take(const ArrayPtr& values, const Rows& rows) {
+  const auto count = static_cast<int64_t>(rows.size());
+  const ArrayPtr indices =
+      std::ranges::any_of(rows, [](int32_t row) { return row < 0; })
+          ? generate<arrow::Int32Type>(
+                arrow::int32(), count,
+                [&](int64_t i) { return rows[i] < 0 ? std::nullopt : std::optional(rows[i]); })
+          : std::make_shared<arrow::Int32Array>(count, arrow::Buffer::Wrap(rows.data(), count));
+  const auto unchecked = arrow::compute::TakeOptions::NoBoundsCheck();
+  return call("array_take", {values, indices}, &unchecked).make_array();
+}
+
+}  // namespace planlint

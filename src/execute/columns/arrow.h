@@ -1,0 +1,111 @@
+#pragma once
+
+#include <arrow/array.h>
+#include <arrow/builder.h>
+#include <arrow/compute/function_options.h>
+#include <arrow/datum.h>
+
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+// How the executor calls Arrow: failures are exceptions, and all memory comes from one limited pool.
+
+namespace planlint {
+
+using ArrayPtr = std::shared_ptr<arrow::Array>;
+using TypePtr = std::shared_ptr<arrow::DataType>;
+using arrow::Datum;
+
+/// A part of a plan that the executor cannot run. `what()` names it, for the report.
+class CannotRun : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// The work would go past the limit on memory or on pairs.
+class OverLimit : public CannotRun {
+ public:
+  using CannotRun::CannotRun;
+};
+
+/// Call it before any other work, and never during it.
+void set_memory_limit(double bytes);
+
+arrow::MemoryPool* memory_pool();
+arrow::compute::ExecContext* compute_context();
+
+void ok(const arrow::Status& status);
+
+template <class T>
+T ok(arrow::Result<T> result) {
+  if (!result.ok()) ok(result.status());
+  return std::move(result).ValueUnsafe();
+}
+
+template <class T>
+struct PoolAllocator {
+  using value_type = T;
+
+  PoolAllocator() = default;
+  template <class U>
+  PoolAllocator(const PoolAllocator<U>&) {}
+
+  T* allocate(size_t count) {
+    uint8_t* bytes = nullptr;
+    ok(memory_pool()->Allocate(count * sizeof(T), &bytes));
+    return reinterpret_cast<T*>(bytes);
+  }
+  void deallocate(T* items, size_t count) {
+    memory_pool()->Free(reinterpret_cast<uint8_t*>(items), count * sizeof(T));
+  }
+  bool operator==(const PoolAllocator&) const = default;
+};
+
+/// A vector that grows with the data, and so counts against the memory limit.
+template <class T>
+using Vec = std::vector<T, PoolAllocator<T>>;
+
+/// Row numbers. A negative one stands for a row of nulls.
+using Rows = Vec<int32_t>;
+
+/// Runs one of Arrow's kernels.
+Datum call(const std::string& kernel, const std::vector<Datum>& arguments,
+           const arrow::compute::FunctionOptions* options = nullptr);
+
+/// The array itself, or a scalar repeated.
+ArrayPtr to_array(const Datum& value, int64_t rows);
+
+ArrayPtr nulls(const TypePtr& type, int64_t rows);
+ArrayPtr concatenate(const std::vector<ArrayPtr>& parts);
+ArrayPtr take(const ArrayPtr& values, const Rows& rows);
+
+/// Builds an array from `value(row)`, which gives an optional.
+template <class ArrowType, class Value>
+ArrayPtr generate(const TypePtr& type, int64_t rows, const Value& value) {
+  typename arrow::TypeTraits<ArrowType>::BuilderType builder(type, memory_pool());
+  ok(builder.Reserve(rows));
+  for (int64_t row = 0; row < rows; ++row) {
+    const auto made = value(row);
+    if (!made) {
+      builder.UnsafeAppendNull();
+    } else if constexpr (arrow::is_base_binary_type<ArrowType>::value) {
+      ok(builder.Append(*made));
+    } else {
+      builder.UnsafeAppend(*made);
+    }
+  }
+  return ok(builder.Finish());
+}
+
+/// Builds an array from `value(values[row])`, keeping the nulls.
+template <class ArrowType, class Array, class Value>
+ArrayPtr transform(const Array& values, const TypePtr& type, const Value& value) {
+  return generate<ArrowType>(type, values.length(), [&](int64_t row) {
+    using Made = decltype(std::optional(value(values.GetView(row))));
+    return values.IsNull(row) ? Made() : Made(value(values.GetView(row)));
+  });
+}
+
+}  // namespace planlint

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "execute/data/table.h"
+#include "stats/statistics.h"
+
+namespace planlint {
+
+/// Exact figures of a table, cut to what fits in 256 KiB of a statistics file. It holds no text of the data.
+TableStatistics collect_statistics(const std::string& name, const Table& table);
+
+}  // namespace planlint

@@ -1,0 +1,259 @@
+#include "execute/data/table.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "base/error.h"
+#include "base/files.h"
+#include "base/text.h"
+#include "base/threads.h"
+#include "execute/columns/cast.h"
+#include "execute/columns/spelling.h"
+#include "execute/columns/types.h"
+
+namespace planlint {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Gives the file's name to a failure that has none.
+template <class Work>
+auto in_file(const fs::path& path, const Work& work) {
+  try {
+    return work();
+  } catch (const OverLimit&) {
+    throw;
+  } catch (const InputError&) {
+    throw;
+  } catch (const std::exception& error) {
+    throw InputError(path, 0, "cannot read this data file: " + shorten(error.what(), 300));
+  }
+}
+
+/// -1 if there is none. An exact name wins over one that differs in case.
+int field_index(const DataFile& file, std::string_view name, const fs::path& path) {
+  std::vector<int> found = file.schema->GetAllFieldIndices(std::string(name));
+  for (int i = 0; found.empty() && i < file.schema->num_fields(); ++i) {
+    if (equals_ignoring_case(file.schema->field(i)->name(), name)) found.push_back(i);
+  }
+  if (found.size() > 1) throw InputError(path, 0, fmt::format("two columns are named '{}'", name));
+  return found.empty() ? -1 : found[0];
+}
+
+/// Spark writes "a/b" as "a%2Fb", and leaves a plus as it is.
+std::string unescape_folder(std::string_view name) {
+  std::string text;
+  for (size_t i = 0; i < name.size(); ++i) {
+    unsigned char code = 0;
+    const bool escaped = name[i] == '%' && i + 2 < name.size() &&
+                         std::from_chars(&name[i + 1], &name[i + 2] + 1, code, 16).ptr == &name[i + 2] + 1;
+    text += escaped ? static_cast<char>(code) : name[i];
+    i += escaped ? 2 : 0;
+  }
+  return text;
+}
+
+/// One text, or one null, from the folders above a file. Null if they do not have the column.
+ArrayPtr partition_value(const std::vector<std::pair<std::string, std::string>>& partition,
+                         std::string_view name) {
+  for (const auto& [column, value] : partition) {
+    if (!equals_ignoring_case(column, name)) continue;
+    return value == "__HIVE_DEFAULT_PARTITION__" ? nulls(arrow::utf8(), 1) : to_array(Datum(value), 1);
+  }
+  return nullptr;
+}
+
+/// Other tools spell a missing number or date in these ways.
+bool spells_null(std::string_view text) {
+  const std::string word = lower(trim(text));
+  return word.empty() || word == "null" || word == "\\n" || word == "na" || word == "n/a" || word == "#n/a";
+}
+
+std::string spelling_help(const TypePtr& type) {
+  if (is_date(type)) return "write dates as 2024-12-31";
+  if (is_timestamp(type)) return "write timestamps as 2024-12-31 23:59:00";
+  return is_number(type) ? "write numbers as 1234.5, with no grouping, unit or decimal comma" : "";
+}
+
+/// A Delta table keeps the files that it has replaced, and only its log says which those are.
+void refuse_delta_history(const fs::path& folder) {
+  if (!fs::is_directory(folder / "_delta_log")) return;
+  for (const fs::path& entry : visible_entries(folder / "_delta_log")) {
+    if (contains(entry.filename().string(), "checkpoint") ||
+        (entry.extension() == ".json" && contains(read_text_file(entry), "{\"remove\""))) {
+      throw InputError(folder, 0, "this Delta table may hold files that are no longer part of it",
+                       "write a plain copy: spark.read.format('delta').load(...).write.parquet(...)");
+    }
+  }
+}
+
+}  // namespace
+
+bool is_hidden(const fs::path& path) {
+  const std::string name = path.filename();
+  return name.starts_with('.') || (name.starts_with('_') && !contains(name, "="));
+}
+
+std::vector<fs::path> visible_entries(const fs::path& folder) {
+  std::error_code error;
+  std::vector<fs::path> entries;
+  for (const auto& entry : fs::directory_iterator(folder, error)) {
+    if (!is_hidden(entry.path())) entries.push_back(entry.path());
+  }
+  if (error) throw InputError(folder, 0, "cannot read the folder: " + error.message());
+  std::ranges::sort(entries);
+  return entries;
+}
+
+Table::Table(fs::path path) : path_(std::move(path)) {
+  if (fs::is_directory(path_)) {
+    refuse_delta_history(path_);
+    find_files(path_, {});
+  } else {
+    files_.push_back({path_});
+  }
+  parallel_for(files_.size(), [&](size_t i) {
+    files_[i].data = in_file(files_[i].path, [&] { return open_data_file(files_[i].path); });
+  });
+  for (const File& file : files_) {
+    for (size_t i = 0; i < file.data->part_rows.size(); ++i) {
+      if (file.data->part_rows[i] > 0) parts_.push_back({&file, i});
+    }
+    for (const auto& [name, value] : file.partition) {
+      if (std::ranges::count(partition_columns_, name) == 0) partition_columns_.push_back(name);
+    }
+  }
+}
+
+void Table::find_files(const fs::path& folder, const File& above) {
+  for (const fs::path& entry : visible_entries(folder)) {
+    File file{entry, above.partition};
+    const std::string name = entry.filename();
+    if (!fs::is_directory(entry)) {
+      if (entry.extension() != ".md") files_.push_back(std::move(file));
+      continue;
+    }
+    if (contains(name, "=")) {
+      file.partition.emplace_back(unescape_folder(before(name, "=")), unescape_folder(after(name, "=")));
+    }
+    find_files(entry, file);
+  }
+}
+
+double Table::rows() const {
+  double rows = 0;
+  for (size_t part = 0; part < parts(); ++part) rows += part_rows(part);
+  return rows;
+}
+
+double Table::bytes() const {
+  double bytes = 0;
+  for (const File& file : files_) bytes += fs::file_size(file.path);
+  return bytes;
+}
+
+int64_t Table::part_rows(size_t part) const { return parts_[part].file->data->part_rows[parts_[part].index]; }
+
+std::vector<std::string> Table::column_names() const {
+  std::vector<std::string> names;
+  const auto add = [&](const std::string& name) {
+    const auto same = [&](const std::string& known) { return equals_ignoring_case(known, name); };
+    if (!name.empty() && std::ranges::none_of(names, same)) names.push_back(name);
+  };
+  const arrow::Schema* last = nullptr;
+  for (const File& file : files_) {
+    if (!last || !last->Equals(*file.data->schema))
+      std::ranges::for_each(file.data->schema->field_names(), add);
+    last = file.data->schema.get();
+  }
+  std::ranges::for_each(partition_columns_, add);
+  return names;
+}
+
+bool Table::has_column(std::string_view name) const {
+  // Spark leaves nulls out of JSON, and old files lack new columns, so one file with the column is enough.
+  // A CSV file that lacks it has more likely lost its header.
+  const auto has = [&](const File& file) {
+    return partition_value(file.partition, name) || field_index(*file.data, name, file.path) >= 0;
+  };
+  return parts_.empty() ||
+         (std::ranges::any_of(files_, has) && std::ranges::all_of(parts_, [&](const Part& part) {
+            return !part.file->data->untyped || has(*part.file);
+          }));
+}
+
+TypePtr Table::type_of(std::string_view name) const {
+  TypePtr type = arrow::null();
+  std::vector<ArrayPtr> texts;
+  for (const File& file : files_) {
+    const int field = field_index(*file.data, name, file.path);
+    if (ArrayPtr value = partition_value(file.partition, name)) {
+      texts.push_back(std::move(value));
+    } else if (field >= 0 && file.data->untyped) {
+      for (size_t i = 0; i < file.data->part_rows.size(); ++i)
+        texts.push_back(file.data->read(i, {field})[0]);
+    } else if (field >= 0) {
+      const TypePtr own = normal_type(file.data->schema->field(field)->type());
+      if (is_untyped(type) || (is_number(type) && is_number(own))) type = common_type(type, own);
+    }
+  }
+  return texts.empty() ? type : infer_type(*as_texts(concatenate(texts)));
+}
+
+std::vector<ArrayPtr> Table::read(size_t index, const std::vector<TableColumn>& columns) const {
+  const Part& part = parts_[index];
+  const File& file = *part.file;
+  return in_file(file.path, [&] {
+    std::vector<ArrayPtr> arrays(columns.size());
+    std::vector<int> fields, places;
+    for (size_t i = 0; i < columns.size(); ++i) {
+      if (const ArrayPtr value = partition_value(file.partition, columns[i].name)) {
+        arrays[i] = to_array(ok(conform(value, columns[i], part)->GetScalar(0)), part_rows(index));
+      } else if (const int field = field_index(*file.data, columns[i].name, file.path); field >= 0) {
+        fields.push_back(field);
+        places.push_back(i);
+      } else {
+        arrays[i] = nulls(columns[i].type, part_rows(index));
+      }
+    }
+    if (fields.empty()) return arrays;
+    const std::vector<ArrayPtr> stored = file.data->read(part.index, fields);
+    for (size_t i = 0; i < stored.size(); ++i) {
+      if (stored[i]->length() != part_rows(index)) throw CannotRun("a column has too few or too many values");
+      arrays[places[i]] = conform(stored[i], columns[places[i]], part);
+    }
+    return arrays;
+  });
+}
+
+ArrayPtr Table::conform(ArrayPtr values, const TableColumn& column, const Part& part) const {
+  if (is_timestamp(values->type()) && !column.time_zone.empty()) {
+    const auto unit = static_cast<const arrow::TimestampType&>(*values->type()).unit();
+    values =
+        call("local_timestamp", {ok(values->View(arrow::timestamp(unit, column.time_zone)))}).make_array();
+  }
+  values = convert(values, normal_type(values->type()));
+  if (values->type()->Equals(*column.type)) return values;
+  if (spark_type(*column.type).is_nested()) return convert(values, column.type);
+
+  // Going through text refuses what a cast would round or wrap around.
+  const bool widens = is_untyped(values->type()) || is_text(column.type) ||
+                      (is_number(values->type()) && is_floating(column.type)) ||
+                      (is_integral(values->type()) && column.type->id() == arrow::Type::INT64);
+  if (widens) return cast(values, column.type);
+  const auto texts = as_texts(
+      is_floating(values->type()) && is_integral(column.type) ? convert(values, arrow::utf8()) : values);
+  ArrayPtr parsed = parse_values(*texts, column.type, Spelling::Exact);
+  for (int64_t row = 0; parsed->null_count() > texts->null_count() && row < texts->length(); ++row) {
+    if (parsed->IsValid(row) || texts->IsNull(row) || spells_null(texts->GetView(row))) continue;
+    throw InputError(part.file->path, part.file->data->line_of(part.index, row),
+                     fmt::format("'{}' in the column {} is not of the plan's type, {}",
+                                 shorten(texts->GetView(row), 60), column.name, type_name(*column.type)),
+                     spelling_help(column.type));
+  }
+  return parsed;
+}
+
+}  // namespace planlint

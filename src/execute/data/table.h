@@ -1,0 +1,69 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "execute/data/data_file.h"
+
+namespace planlint {
+
+struct TableColumn {
+  std::string name;
+  TypePtr type;
+  std::string time_zone;  ///< Timestamps are read as the clock shows them there. Empty means UTC.
+};
+
+/// A file, or a folder as Spark writes it. Failures of its files are InputErrors.
+class Table {
+ public:
+  explicit Table(std::filesystem::path path);
+
+  const std::filesystem::path& path() const { return path_; }
+  double rows() const;
+  double bytes() const;
+
+  /// Those of all its files, then the partition columns.
+  std::vector<std::string> column_names() const;
+  const std::vector<std::string>& partition_columns() const { return partition_columns_; }
+
+  /// A table with no rows has every column. Ignores letter case.
+  bool has_column(std::string_view name) const;
+
+  /// What the files say, or what the text of a CSV column or of the partition folders suggests.
+  TypePtr type_of(std::string_view name) const;
+
+  size_t parts() const { return parts_.size(); }
+  int64_t part_rows(size_t part) const;
+
+  /// Converts to the types asked for, and refuses a value that is not of its type. Safe on many threads.
+  std::vector<ArrayPtr> read(size_t part, const std::vector<TableColumn>& columns) const;
+
+ private:
+  struct File {
+    std::filesystem::path path;
+    std::vector<std::pair<std::string, std::string>> partition;  ///< Names and values, from its folders.
+    std::unique_ptr<DataFile> data;
+  };
+  struct Part {
+    const File* file;
+    size_t index;
+  };
+
+  void find_files(const std::filesystem::path& folder, const File& above);
+  ArrayPtr conform(ArrayPtr values, const TableColumn& column, const Part& part) const;
+
+  std::filesystem::path path_;
+  std::vector<File> files_;
+  std::vector<Part> parts_;
+  std::vector<std::string> partition_columns_;
+};
+
+/// Spark passes over such files and folders: `_SUCCESS`, `.part-0.crc`.
+bool is_hidden(const std::filesystem::path& path);
+
+/// What a folder holds that is not hidden, sorted.
+std::vector<std::filesystem::path> visible_entries(const std::filesystem::path& folder);
+
+}  // namespace planlint

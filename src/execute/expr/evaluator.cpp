@@ -1,0 +1,143 @@
+#include "execute/expr/evaluator.h"
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "execute/expr/function.h"
+#include "execute/expr/literal.h"
+
+namespace planlint {
+namespace {
+
+const Functions& all_functions() {
+  static const Functions all = [] {
+    Functions functions = logic_functions();
+    functions.merge(number_functions());
+    functions.merge(text_functions());
+    functions.merge(time_functions());
+    functions.merge(nested_functions());
+    return functions;
+  }();
+  return all;
+}
+
+/// Spark prints a call into its own Java code as staticinvoke(class, type, method, arguments...), and from
+/// version 4 as static_invoke(Class.method(arguments...)).
+Expr without_invoke(const Expr& call) {
+  if (call.text == "staticinvoke" && call.args.size() > 3) {
+    return {.kind = ExprKind::Call, .text = call.args[2].text, .args = call.args.subspan(3)};
+  }
+  if (call.text != "static_invoke" || call.args.size() != 1) return call;
+  return {.kind = ExprKind::Call, .text = after(call.args[0].text, "."), .args = call.args[0].args};
+}
+
+/// The places of the values among which an IF, CASE or COALESCE chooses.
+bool is_choice(const Expr& call, size_t place) {
+  if (call.is_call("case")) return place % 2 == 1 || place + 1 == call.args.size();
+  return call.is_call("coalesce") || (call.is_call("if") && place > 0);
+}
+
+}  // namespace
+
+Datum Evaluator::value(const Expr& expr, const Batch& batch, const TypePtr& hint) const {
+  switch (expr.kind) {
+    case ExprKind::Column:
+      if (const ArrayPtr column = batch.find(expr.id)) return column;
+      throw CannotRun(fmt::format("the plan does not say how {} is computed", expr.text));
+    case ExprKind::Literal: return literal_value(expr, hint);
+    case ExprKind::Alias: return value(expr.args[0], batch, expr.type.known() ? arrow_type(expr.type) : hint);
+    case ExprKind::Subquery: {
+      const ArrayPtr rows = Call{*this, expr, batch}.subquery_rows(expr);
+      if (rows->length() > 1) throw CannotRun("a scalar subquery gives more than one row");
+      return rows->length() == 0 ? arrow::MakeNullScalar(rows->type()) : ok(rows->GetScalar(0));
+    }
+    case ExprKind::Call: {
+      const Expr call = without_invoke(expr);
+      const auto found = all_functions().find(lower(call.text));
+      if (found == all_functions().end() || call.id >= 0) {
+        throw CannotRun(fmt::format("the executor cannot run {}()", shorten(call.text, 60)));
+      }
+      return found->second({*this, call, batch, hint});
+    }
+    default: throw CannotRun("the plan cuts short or garbles " + shorten(expr.text, 60));
+  }
+}
+
+Datum Evaluator::test(const Expr& condition, const Batch& batch) const {
+  return Call::expect(value(condition, batch, arrow::boolean()), arrow::boolean());
+}
+
+ColumnIds columns_of(Exprs exprs) {
+  ColumnIds ids;
+  for (const Expr& expr : exprs) {
+    walk(expr, [&](const Expr& part) {
+      if (part.is_column()) add_ids(ids, {part.id});
+    });
+  }
+  return ids;
+}
+
+bool needs_hint(const Expr& expr) {
+  if (expr.is_literal()) return !expr.type.known();
+  if (expr.args.empty() || !is_choice(expr, expr.args.size() - 1)) return false;
+  for (size_t i = 0; i < expr.args.size(); ++i) {
+    if (is_choice(expr, i) && !needs_hint(expr.args[i])) return false;
+  }
+  return true;
+}
+
+const Expr& Call::arg(size_t i) const {
+  if (i >= size()) throw CannotRun(fmt::format("{}() has too few arguments", expr.text));
+  return expr.args[i];
+}
+
+std::string Call::constant(size_t i) const {
+  if (!arg(i).is_literal())
+    throw CannotRun(fmt::format("argument {} of {}() is not a constant", i + 1, expr.text));
+  return std::string(arg(i).text);
+}
+
+Datum Call::expect(const Datum& value, const TypePtr& type) {
+  const TypePtr& own = value.type();
+  if (own->id() != type->id() && !is_untyped(own) && !(is_text(own) && is_text(type))) {
+    throw CannotRun("a " + type_name(*own) + " stands where a " + type_name(*type) + " belongs");
+  }
+  return is_untyped(own) ? cast(value, type) : value;
+}
+
+std::vector<Datum> Call::alike(const std::vector<size_t>& places, const TypePtr& fallback) const {
+  std::vector<Datum> values(places.size());
+  TypePtr type = arrow::null();
+  for (size_t i = 0; i < places.size(); ++i) {
+    if (needs_hint(arg(places[i]))) continue;
+    values[i] = value(places[i]);
+    type = common_type(type, values[i].type());
+  }
+  if (is_untyped(type)) {
+    std::vector<std::string_view> texts;
+    for (const size_t place : places) {
+      if (arg(place).is_literal()) texts.push_back(arg(place).text);
+    }
+    type = fallback ? fallback : type_of_literals(texts);
+  }
+  for (size_t i = 0; i < places.size(); ++i) {
+    if (needs_hint(arg(places[i]))) values[i] = value(places[i], type);
+  }
+  return values;
+}
+
+ArrayPtr Call::subquery_rows(const Expr& subquery) const {
+  const auto found = evaluator.subqueries.find(subquery.text);
+  if (found == evaluator.subqueries.end())
+    throw CannotRun("the plan does not print " + std::string(subquery.text));
+  return found->second;
+}
+
+TypePtr unify(std::vector<Datum>& values) {
+  TypePtr type = arrow::null();
+  for (const Datum& value : values) type = common_type(type, value.type());
+  for (Datum& value : values) value = cast(value, type);
+  return type;
+}
+
+}  // namespace planlint

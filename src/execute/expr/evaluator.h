@@ -1,0 +1,35 @@
+#pragma once
+
+#include <map>
+#include <string_view>
+
+#include "execute/columns/batch.h"
+#include "plan/expr.h"
+
+namespace planlint {
+
+/// Computes expressions with Spark's semantics. It throws CannotRun on one that it does not know, so a batch
+/// with no rows both checks an expression and tells its type.
+class Evaluator {
+ public:
+  /// A plan prints no type with a literal, so `hint` is the type that its place suggests.
+  Datum value(const Expr& expr, const Batch& batch, const TypePtr& hint = nullptr) const;
+
+  ArrayPtr column(const Expr& expr, const Batch& batch, const TypePtr& hint = nullptr) const {
+    return to_array(value(expr, batch, hint), batch.rows);
+  }
+
+  Datum test(const Expr& condition, const Batch& batch) const;
+
+  /// Each subquery's rows, by name. Until it has run, an empty array of its type.
+  std::map<std::string_view, ArrayPtr> subqueries;
+};
+
+/// The columns that the expressions read, each once.
+ColumnIds columns_of(Exprs exprs);
+inline ColumnIds columns_of(const Expr& expr) { return columns_of({&expr, 1}); }
+
+/// Whether the plan leaves its type to be told from its place: a literal, or a choice among literals.
+bool needs_hint(const Expr& expr);
+
+}  // namespace planlint

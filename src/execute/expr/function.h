@@ -1,0 +1,104 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <unordered_map>
+
+#include "execute/columns/cast.h"
+#include "execute/columns/types.h"
+#include "execute/expr/evaluator.h"
+
+// To add one of Spark's functions, add a line to the table of its family.
+
+namespace planlint {
+
+/// A call of a function on a batch. An argument is computed when it is asked for.
+struct Call {
+  const Evaluator& evaluator;
+  const Expr& expr;
+  const Batch& batch;
+  TypePtr hint;
+
+  size_t size() const { return expr.args.size(); }
+  const Expr& arg(size_t i) const;
+
+  /// The text of a literal.
+  std::string constant(size_t i) const;
+
+  Datum value(size_t i, const TypePtr& type = nullptr) const { return evaluator.value(arg(i), batch, type); }
+  ArrayPtr column(size_t i, const TypePtr& type = nullptr) const {
+    return to_array(value(i, type), batch.rows);
+  }
+
+  /// Spark casts each argument to the type that a function takes, so another type is refused.
+  static Datum expect(const Datum& value, const TypePtr& type);
+  ArrayPtr typed(size_t i, const TypePtr& type) const {
+    return to_array(expect(value(i, type), type), batch.rows);
+  }
+
+  auto texts(size_t i) const { return as_texts(typed(i, arrow::utf8())); }
+  auto longs(size_t i) const { return as_longs(column(i, arrow::int64())); }
+  auto doubles(size_t i) const { return as_doubles(column(i, arrow::float64())); }
+  auto days(size_t i) const { return as_longs(typed(i, arrow::date32())); }
+  auto micros(size_t i) const { return as_longs(cast(column(i, timestamp_type()), timestamp_type())); }
+
+  /// Arguments of one kind, of which literals take the others' type, or else `fallback`.
+  std::vector<Datum> alike(const std::vector<size_t>& places, const TypePtr& fallback = nullptr) const;
+
+  ArrayPtr subquery_rows(const Expr& subquery) const;
+};
+
+/// Casts all to their common type, and gives it.
+TypePtr unify(std::vector<Datum>& values);
+
+/// `compute` of each row's values. The result is null where any of them is.
+template <class ArrowType, class Compute, class First, class... Arrays>
+ArrayPtr each_row(const TypePtr& type, const Compute& compute, const First& first, const Arrays&... rest) {
+  return generate<ArrowType>(type, first->length(), [&](int64_t row) {
+    using Made = decltype(std::optional(compute(first->GetView(row), rest->GetView(row)...)));
+    const bool valid = (first->IsValid(row) && ... && rest->IsValid(row));
+    return valid ? Made(compute(first->GetView(row), rest->GetView(row)...)) : Made();
+  });
+}
+
+/// For a result that is an integer, a date or a timestamp.
+template <class Compute, class... Arrays>
+Datum each_long(const TypePtr& type, const Compute& compute, const Arrays&... arrays) {
+  return from_longs(each_row<arrow::Int64Type>(arrow::int64(), compute, arrays...), type);
+}
+
+template <class Compute, class... Arrays>
+Datum each_double(const Compute& compute, const Arrays&... arrays) {
+  return each_row<arrow::DoubleType>(arrow::float64(), compute, arrays...);
+}
+
+template <class Compute, class... Arrays>
+Datum each_text(const Compute& compute, const Arrays&... arrays) {
+  return each_row<arrow::StringType>(arrow::utf8(), compute, arrays...);
+}
+
+template <class Compute, class... Arrays>
+Datum each_flag(const Compute& compute, const Arrays&... arrays) {
+  return each_row<arrow::BooleanType>(arrow::boolean(), compute, arrays...);
+}
+
+/// By the name that a plan prints, in lower case.
+using Function = std::function<Datum(const Call&)>;
+using Functions = std::unordered_map<std::string, Function>;
+
+Functions logic_functions();
+Functions number_functions();
+Functions text_functions();
+Functions time_functions();
+Functions nested_functions();
+
+/// One of Arrow's comparisons, such as "less", with Spark's order of NaN.
+Datum compare(const std::string& kernel, const Datum& left, const Datum& right);
+
+/// `+` and `-` on dates and timestamps, of which `left` is one.
+Datum shift_time(const Call& call, const Datum& left, int sign);
+
+/// The quotient of decimals, in a given type.
+ArrayPtr divide_decimals(const ArrayPtr& dividends, const ArrayPtr& divisors, const TypePtr& type);
+
+}  // namespace planlint

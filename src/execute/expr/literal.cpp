@@ -1,0 +1,121 @@
+#include "execute/expr/literal.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "base/text.h"
+#include "execute/columns/cast.h"
+#include "execute/columns/decimal.h"
+#include "execute/columns/spelling.h"
+#include "execute/columns/types.h"
+
+namespace planlint {
+namespace {
+
+std::shared_ptr<arrow::BinaryArray> text_array(const std::vector<std::string_view>& texts) {
+  return as_texts(generate<arrow::StringType>(arrow::utf8(), texts.size(), [&](int64_t i) {
+    return texts[i] == "null" ? std::nullopt : std::optional(texts[i]);
+  }));
+}
+
+TypePtr own_decimal_type(std::string_view text, const TypePtr& otherwise) {
+  arrow::Decimal128 digits;
+  int32_t precision = 0, scale = 0;
+  if (!arrow::Decimal128::FromString(text, &digits, &precision, &scale).ok()) return otherwise;
+  return ok(arrow::Decimal128Type::Make(std::max({precision, scale, 1}), scale));
+}
+
+struct IntervalUnit {
+  std::string_view name;
+  int64_t months;
+  int64_t micros;
+};
+
+// Those of an ANSI interval are in the order in which its fields follow each other.
+constexpr IntervalUnit kIntervalUnits[] = {{"year", 12, 0},
+                                           {"month", 1, 0},
+                                           {"day", 0, kMicrosPerDay},
+                                           {"hour", 0, 3600 * kMicrosPerSecond},
+                                           {"minute", 0, 60 * kMicrosPerSecond},
+                                           {"second", 0, kMicrosPerSecond},
+                                           {"millisecond", 0, 1000},
+                                           {"microsecond", 0, 1},
+                                           {"week", 0, 7 * kMicrosPerDay}};
+
+const IntervalUnit* find_unit(std::string_view name) {
+  consume_suffix(name, "s");
+  return std::ranges::find(kIntervalUnits, name, &IntervalUnit::name);
+}
+
+bool add_field(Interval& interval, std::string_view amount, const IntervalUnit* unit, int sign) {
+  const std::optional<double> number = parse_number(amount);
+  if (!number || unit >= std::end(kIntervalUnits) ||
+      std::fabs(*number) * (unit->micros + unit->months) > 1e17)
+    return false;
+  interval.months += std::llround(sign * *number * unit->months);
+  interval.micros += std::llround(sign * *number * unit->micros);
+  return true;
+}
+
+}  // namespace
+
+TypePtr type_of_literals(const std::vector<std::string_view>& texts) {
+  const auto array = text_array(texts);
+  if (array->null_count() == array->length()) return arrow::null();
+  const TypePtr type = infer_type(*array);
+  // Spark would print the number 7 as 7, so 007 is a string. So is a date with slashes.
+  const bool prints_alike =
+      is_floating(type) || print_values(parse_values(*array, type, Spelling::Exact))->Equals(*array);
+  return prints_alike ? type : arrow::utf8();
+}
+
+ArrayPtr literal_values(const std::vector<std::string_view>& texts, const TypePtr& type) {
+  const auto array = text_array(texts);
+  if (array->null_count() == array->length()) return nulls(type, array->length());
+  if (type->id() == arrow::Type::BINARY) throw CannotRun("the executor cannot read a binary literal");
+  ArrayPtr values = parse_values(*array, type, Spelling::Exact);
+  for (size_t i = 0; i < texts.size(); ++i) {
+    if (values->IsNull(i) && array->IsValid(i)) {
+      throw CannotRun(
+          fmt::format("the literal {} stands where a {} belongs", shorten(texts[i], 40), type_name(*type)));
+    }
+  }
+  return values;
+}
+
+Datum literal_value(const Expr& literal, const TypePtr& hint) {
+  TypePtr type = literal.type.known() ? arrow_type(literal.type) : hint;
+  if (type && type->id() == arrow::Type::DURATION) {
+    const std::optional<Interval> interval = parse_interval(literal.text);
+    if (interval && interval->months == 0) return ok(arrow::MakeScalar(type, interval->micros));
+  }
+  if (!type || is_untyped(type)) type = type_of_literals({literal.text});
+  if (is_decimal(type) && !literal.type.known()) type = own_decimal_type(literal.text, type);
+  return ok(literal_values({literal.text}, type)->GetScalar(0));
+}
+
+std::optional<Interval> parse_interval(std::string_view printed) {
+  const std::string lowered = lower(printed);
+  std::string_view text = lowered;
+  consume(text, "interval ");
+  Interval interval;
+  if (!consume(text, "'")) {
+    const std::vector<std::string_view> words = split(text, " ");
+    for (size_t i = 0; i < words.size(); i += 2) {
+      if (i + 1 == words.size() || !add_field(interval, words[i], find_unit(words[i + 1]), 1))
+        return std::nullopt;
+    }
+    return interval;
+  }
+  const int sign = consume(text, "-") ? -1 : 1;
+  const IntervalUnit* unit = find_unit(before(after(text, "' "), " "));
+  for (text = before(text, "'"); !text.empty(); ++unit) {
+    const size_t end = std::min(text.find_first_of(" :-"), text.size());
+    if (!add_field(interval, text.substr(0, end), unit, sign)) return std::nullopt;
+    text.remove_prefix(std::min(end + 1, text.size()));
+  }
+  return interval;
+}
+
+}  // namespace planlint

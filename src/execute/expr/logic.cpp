@@ -1,0 +1,191 @@
+#include <arrow/compute/api_scalar.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "base/text.h"
+#include "execute/expr/function.h"
+#include "execute/expr/literal.h"
+
+namespace planlint {
+namespace {
+
+bool has_nan(const Datum& value) {
+  const auto doubles = as_doubles(to_array(value, 1));
+  return std::any_of(doubles->raw_values(), doubles->raw_values() + doubles->length(),
+                     [](double number) { return std::isnan(number); });
+}
+
+Datum as_ordinals(const Datum& value) {
+  const ArrayPtr numbers = ordinals(to_array(value, 1));
+  return value.is_scalar() ? Datum(ok(numbers->GetScalar(0))) : Datum(numbers);
+}
+
+std::vector<size_t> all_places(const Call& call) {
+  std::vector<size_t> places(std::max<size_t>(call.size(), 1));
+  std::iota(places.begin(), places.end(), 0);
+  return places;
+}
+
+/// The optimizer folds a comparison with null away, so a `null` that is left in one is a string.
+std::vector<Datum> compared(const Call& call) {
+  std::vector<Datum> sides = call.alike({0, 1});
+  for (size_t i = 0; i < 2; ++i) {
+    if (call.arg(i).is_literal() && call.arg(i).text == "null" && is_text(sides[i].type()))
+      sides[i] = Datum("null");
+  }
+  return sides;
+}
+
+Function comparison(const char* kernel) {
+  return [=](const Call& call) {
+    const std::vector<Datum> sides = compared(call);
+    return compare(kernel, sides[0], sides[1]);
+  };
+}
+
+Datum null_safe_equal(const Call& c) {
+  const std::vector<Datum> sides = compared(c);
+  const Datum both_null = call("and", {call("is_null", {sides[0]}), call("is_null", {sides[1]})});
+  return call("coalesce", {compare("equal", sides[0], sides[1]), both_null});
+}
+
+Function connective(const char* kernel) {
+  return [=](const Call& c) {
+    Datum result = c.evaluator.test(c.arg(0), c.batch);
+    for (size_t i = 1; i < c.size(); ++i)
+      result = call(kernel, {result, c.evaluator.test(c.arg(i), c.batch)});
+    return result;
+  };
+}
+
+ArrayPtr listed_values(const Call& call, const TypePtr& type) {
+  const Expr& first = call.arg(1);
+  if (first.kind == ExprKind::Subquery) return cast(call.subquery_rows(first), type);
+  std::vector<std::string_view> texts;
+  if (first.kind == ExprKind::Set) {
+    texts = set_values(first);
+    if (std::ssize(texts) < first.id)
+      throw CannotRun("the plan cuts a list of values short (spark.sql.debug.maxToStringFields)");
+  }
+  for (const Expr& value : call.expr.args.subspan(1)) {
+    if (value.is_literal()) texts.push_back(value.text);
+  }
+  // Spark 3.1 and older print the dates of an INSET as days.
+  const bool in_days = is_date(type) && !texts.empty() && parse_number(texts[0]);
+  return in_days ? convert(literal_values(texts, arrow::int32()), type) : literal_values(texts, type);
+}
+
+Datum is_in(const Call& c) {
+  const ArrayPtr values = c.column(0);
+  if (is_untyped(values->type())) return nulls(arrow::boolean(), c.batch.rows);
+  const arrow::compute::SetLookupOptions options(normalise_zeros(listed_values(c, values->type())),
+                                                 arrow::compute::SetLookupOptions::INCONCLUSIVE);
+  Datum found = call("is_in", {normalise_zeros(values)}, &options);
+  for (size_t i = 1; i < c.size(); ++i) {
+    const ExprKind kind = c.arg(i).kind;
+    if (kind == ExprKind::Literal || kind == ExprKind::Set || kind == ExprKind::Subquery) continue;
+    found = call("or_kleene", {found, compare("equal", values, c.value(i, values->type()))});
+  }
+  return found;
+}
+
+/// IF and CASE: conditions at even places, each followed by its value, then perhaps the default.
+Datum choose(const Call& c) {
+  std::vector<size_t> places;
+  for (size_t i = 1; i < c.size(); i += 2) places.push_back(i);
+  if (c.size() % 2 == 1) places.push_back(c.size() - 1);
+  std::vector<Datum> values = c.alike(places, c.hint);
+  const TypePtr type = unify(values);
+  Datum result = c.size() % 2 == 1 ? values.back() : Datum(arrow::MakeNullScalar(type));
+  for (size_t i = c.size() / 2; i-- > 0;) {
+    const Datum holds = call("coalesce", {c.evaluator.test(c.arg(2 * i), c.batch), Datum(false)});
+    result = call("if_else", {holds, values[i], result});
+  }
+  return result;
+}
+
+Datum coalesce(const Call& c) {
+  std::vector<Datum> values = c.alike(all_places(c), c.hint);
+  unify(values);
+  return call("coalesce", values);
+}
+
+/// GREATEST and LEAST pass over nulls.
+Function extreme(const char* beats) {
+  return [=](const Call& c) {
+    std::vector<Datum> values = c.alike(all_places(c), c.hint);
+    unify(values);
+    Datum best = values[0];
+    for (const Datum& value : std::span(values).subspan(1)) {
+      best = call("coalesce", {call("if_else", {compare(beats, value, best), value, best}), value, best});
+    }
+    return best;
+  };
+}
+
+Datum cast_call(const Call& call) {
+  const TypePtr type = arrow_type(call.expr.type);
+  if (!type) throw CannotRun("the executor cannot cast to an array, map, struct or interval");
+  return cast(call.value(0), type);
+}
+
+/// TRY_CAST gives null where CAST would wrap a number around, and takes no fraction in an integer's text.
+Datum try_cast_call(const Call& c) {
+  const Datum result = cast_call(c), value = c.value(0);
+  if (!is_integral(result.type())) return result;
+  Datum fits(true);
+  if (is_text(value.type())) {
+    const arrow::compute::MatchSubstringOptions point(".");
+    fits = call("invert", {call("match_substring", {value}, &point)});
+  } else if (is_number(value.type())) {
+    fits = call("equal", {call("trunc", {cast(value, arrow::float64())}), cast(result, arrow::float64())});
+  }
+  return call("if_else", {fits, result, arrow::MakeNullScalar(result.type())});
+}
+
+Datum unchanged(const Call& call) { return call.value(0, call.hint); }
+
+}  // namespace
+
+Datum compare(const std::string& kernel, const Datum& left, const Datum& right) {
+  const TypePtr type = comparison_type(left.type(), right.type());
+  if (is_untyped(type)) return arrow::MakeNullScalar(arrow::boolean());
+  const Datum a = cast(left, type), b = cast(right, type);
+  const bool by_ordinals = is_floating(type) && (has_nan(a) || has_nan(b));
+  return by_ordinals ? call(kernel, {as_ordinals(a), as_ordinals(b)}) : call(kernel, {a, b});
+}
+
+Functions logic_functions() {
+  return {
+      {"=", comparison("equal")},
+      {"<", comparison("less")},
+      {"<=", comparison("less_equal")},
+      {">", comparison("greater")},
+      {">=", comparison("greater_equal")},
+      {"<=>", null_safe_equal},
+      {"and", connective("and_kleene")},
+      {"or", connective("or_kleene")},
+      {"not", [](const Call& c) { return call("invert", {c.evaluator.test(c.arg(0), c.batch)}); }},
+      {"isnull", [](const Call& c) { return call("is_null", {c.value(0)}); }},
+      {"isnotnull", [](const Call& c) { return call("is_valid", {c.value(0)}); }},
+      {"in", is_in},
+      {"if", choose},
+      {"case", choose},
+      {"coalesce", coalesce},
+      {"greatest", extreme("greater")},
+      {"least", extreme("less")},
+      {"cast", cast_call},
+      {"try_cast", try_cast_call},
+      {"normalizenanandzero", [](const Call& call) { return normalise_zeros(call.column(0)); }},
+      {"knownfloatingpointnormalized", unchanged},
+      {"knownnotnull", unchanged},
+      {"knownnullable", unchanged},
+      {"assertnotnull", unchanged},
+      {"promote_precision", unchanged},
+      {"dynamicpruningexpression", unchanged},
+  };
+}
+
+}  // namespace planlint

@@ -1,0 +1,287 @@
+#include <arrow/compute/api_scalar.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "execute/expr/function.h"
+
+// Spark counts a string's characters, not its bytes, and from 1.
+
+namespace planlint {
+namespace {
+
+using Text = std::string_view;
+
+bool starts_character(char byte) { return (byte & 0xC0) != 0x80; }
+
+int64_t characters(Text text) { return std::ranges::count_if(text, starts_character); }
+
+/// The bytes that the first `count` characters take.
+size_t bytes_of(Text text, int64_t count) {
+  size_t at = 0;
+  while (at < text.size() && (!starts_character(text[at]) || count-- > 0)) ++at;
+  return at;
+}
+
+Text substring(Text text, int64_t position, int64_t length) {
+  const int64_t start = position > 0 ? position - 1 : position < 0 ? characters(text) + position : 0;
+  text.remove_prefix(bytes_of(text, start));
+  return text.substr(0, bytes_of(text, length + std::min<int64_t>(start, 0)));
+}
+
+int64_t locate(Text part, Text text, int64_t from) {
+  if (from < 1 || part.empty()) return from >= 1;
+  const size_t at = text.find(part, bytes_of(text, from - 1));
+  return at == Text::npos ? 0 : characters(text.substr(0, at)) + 1;
+}
+
+Text substring_index(Text text, Text separator, int64_t count) {
+  if (count == 0 || separator.empty()) return {};
+  size_t at = count > 0 ? Text::npos : text.size();
+  for (int64_t found = 0; found < std::abs(count); ++found) {
+    if (count < 0 && at == 0) return text;
+    at = count > 0 ? text.find(separator, at + 1) : text.rfind(separator, at - 1);
+    if (at == Text::npos) return text;
+  }
+  return count > 0 ? text.substr(0, at) : text.substr(at + separator.size());
+}
+
+std::string padding(Text pad, int64_t count) {
+  if (count > 1 << 20) throw CannotRun("a string is padded to more than a million characters");
+  std::string text;
+  for (int64_t size = characters(pad); size > 0 && count > 0; count -= size)
+    text += pad.substr(0, bytes_of(pad, count));
+  return text;
+}
+
+Function padder(bool left) {
+  return [=](const Call& call) {
+    return each_text(
+        [=](Text text, int64_t length, Text pad) {
+          const std::string kept(text.substr(0, bytes_of(text, length))),
+              added = padding(pad, length - characters(text));
+          return left ? added + kept : kept + added;
+        },
+        call.texts(0), call.longs(1), call.texts(2));
+  };
+}
+
+/// A CHAR column is padded when it is read, and never cut.
+Datum pad_char(const Call& call) {
+  return each_text(
+      [](Text text, int64_t length) { return std::string(text) + padding(" ", length - characters(text)); },
+      call.texts(0), call.longs(1));
+}
+
+Function trimmer(const char* kernel) {
+  return [=](const Call& c) {
+    const bool given = c.size() > 1 && c.arg(1).is_call("Some");
+    const arrow::compute::TrimOptions options(given ? Call{c.evaluator, c.arg(1), c.batch}.constant(0) : " ");
+    return call(kernel, {ArrayPtr(c.texts(0))}, &options);
+  };
+}
+
+Function text_kernel(const char* kernel) {
+  return [=](const Call& c) { return call(kernel, {ArrayPtr(c.texts(0))}); };
+}
+
+Datum concat(const Call& c) {
+  std::vector<Datum> parts;
+  for (size_t i = 0; i < c.size(); ++i) parts.emplace_back(ArrayPtr(c.texts(i)));
+  parts.emplace_back("");
+  return call("binary_join_element_wise", parts);
+}
+
+Datum concat_with_separator(const Call& call) {
+  const std::string separator = call.constant(0);
+  std::vector<std::shared_ptr<arrow::BinaryArray>> parts;
+  for (size_t i = 1; i < call.size(); ++i) parts.push_back(call.texts(i));
+  return generate<arrow::StringType>(arrow::utf8(), call.batch.rows, [&](int64_t row) {
+    std::vector<std::string> present;
+    for (const auto& part : parts) {
+      if (part->IsValid(row)) present.emplace_back(part->GetView(row));
+    }
+    return std::optional(join(present, separator));
+  });
+}
+
+/// `%` stands for any characters and `_` for one, unless a backslash comes first.
+bool is_like(Text text, Text pattern) {
+  size_t t = 0, p = 0, retry_text = 0, retry_pattern = Text::npos;
+  while (t < text.size()) {
+    const bool escaped = p + 1 < pattern.size() && pattern[p] == '\\';
+    if (p < pattern.size() && pattern[p] == '%') {
+      retry_text = t;
+      retry_pattern = ++p;
+    } else if (p < pattern.size() && (pattern[p] == '_' || pattern[p + escaped] == text[t])) {
+      t += pattern[p] == '_' ? bytes_of(text.substr(t), 1) : 1;
+      p += 1 + escaped;
+    } else if (retry_pattern != Text::npos) {
+      t = retry_text += std::max<size_t>(1, bytes_of(text.substr(retry_text), 1));
+      p = retry_pattern;
+    } else {
+      return false;
+    }
+  }
+  return pattern.find_first_not_of('%', p) == Text::npos;
+}
+
+Datum like(const Call& call) {
+  if (call.arg(1).is_literal() && contains(call.arg(1).text, " ESCAPE '"))
+    throw CannotRun("the executor cannot run LIKE with ESCAPE");
+  return each_flag(is_like, call.texts(0), call.texts(1));
+}
+
+std::unique_ptr<RE2> compile_pattern(const std::string& pattern) {
+  auto compiled = std::make_unique<RE2>(pattern, RE2::Quiet);
+  // RE2 would read Java's intersection of classes as plain characters.
+  if (!compiled->ok() || contains(pattern, "&&"))
+    throw CannotRun("the pattern " + shorten(pattern, 60) + " needs Java's regular expressions");
+  return compiled;
+}
+
+Datum rlike(const Call& call) {
+  const auto pattern = compile_pattern(call.constant(1));
+  return each_flag(
+      [&](Text text) {
+        return RE2::PartialMatch({text.data(), text.size()}, *pattern);
+      },
+      call.texts(0));
+}
+
+Datum regexp_extract(const Call& call) {
+  const auto pattern = compile_pattern(call.constant(1));
+  const double group = parse_number(call.constant(2)).value_or(-1);
+  if (group < 0 || group > pattern->NumberOfCapturingGroups())
+    throw CannotRun("regexp_extract() names a missing group");
+  std::vector<re2::StringPiece> found(group + 1);
+  return each_text(
+      [&](Text text) {
+        const bool matched = pattern->Match({text.data(), text.size()}, 0, text.size(), RE2::UNANCHORED,
+                                            found.data(), found.size());
+        return matched ? Text(found.back().data(), found.back().size()) : Text();
+      },
+      call.texts(0));
+}
+
+Datum regexp_replace(const Call& call) {
+  const auto pattern = compile_pattern(call.constant(1));
+  std::string replacement = call.constant(2);
+  if (contains(replacement, "\\") || (call.size() > 3 && call.constant(3) != "1")) {
+    throw CannotRun("the executor cannot run regexp_replace() with an escape or a position");
+  }
+  std::ranges::replace(replacement, '$', '\\');
+  return each_text(
+      [&](Text text) {
+        std::string result(text);
+        RE2::GlobalReplace(&result, *pattern, replacement);
+        return result;
+      },
+      call.texts(0));
+}
+
+Function splitter(const char* kernel) {
+  return [=](const Call& c) {
+    const double limit = c.size() > 2 ? parse_number(c.constant(2)).value_or(0) : 0;
+    if (c.expr.text == "split" && RE2::FullMatch("", *compile_pattern(c.constant(1)))) {
+      throw CannotRun("the executor cannot split on a pattern that matches nothing");
+    }
+    const arrow::compute::SplitPatternOptions options(c.constant(1), limit > 0 ? limit - 1 : -1);
+    return call(kernel, {ArrayPtr(c.texts(0))}, &options);
+  };
+}
+
+std::string translate(Text text, Text from, Text to) {
+  std::string result;
+  for (size_t size = 0; !text.empty(); text.remove_prefix(size)) {
+    size = std::max<size_t>(1, bytes_of(text, 1));
+    const int64_t place = locate(text.substr(0, size), from, 1);
+    result += place == 0 ? text.substr(0, size) : substring(to, place, 1);
+  }
+  return result;
+}
+
+int64_t levenshtein(Text a, Text b) {
+  std::vector<int64_t> distances(characters(b) + 1);
+  for (size_t j = 0; j < distances.size(); ++j) distances[j] = j;
+  for (; !a.empty(); a.remove_prefix(bytes_of(a, 1))) {
+    int64_t diagonal = distances[0]++;
+    Text rest = b;
+    for (size_t j = 1; j < distances.size(); ++j, rest.remove_prefix(bytes_of(rest, 1))) {
+      const bool same = a.substr(0, bytes_of(a, 1)) == rest.substr(0, bytes_of(rest, 1));
+      diagonal =
+          std::exchange(distances[j], std::min({distances[j] + 1, distances[j - 1] + 1, diagonal + !same}));
+    }
+  }
+  return distances.back();
+}
+
+template <class Test>
+Function text_test(Test test) {
+  return [=](const Call& call) { return each_flag(test, call.texts(0), call.texts(1)); };
+}
+
+}  // namespace
+
+Functions text_functions() {
+  const Function cut = [](const Call& c) { return each_text(substring, c.texts(0), c.longs(1), c.longs(2)); };
+  const Function find = [](const Call& c) {
+    return each_long(arrow::int32(), locate, c.texts(0), c.texts(1), c.longs(2));
+  };
+  const auto replace = [](Text text, Text part, Text by) {
+    return part.empty() ? std::string(text) : replace_all(text, part, by);
+  };
+  return {
+      {"startswith", text_test([](Text text, Text part) { return text.starts_with(part); })},
+      {"endswith", text_test([](Text text, Text part) { return text.ends_with(part); })},
+      {"contains", text_test([](Text text, Text part) { return contains(text, part); })},
+      {"like", like},
+      {"rlike", rlike},
+      {"regexp_like", rlike},
+      {"regexp_extract", regexp_extract},
+      {"regexp_replace", regexp_replace},
+      {"substring", cut},
+      {"substr", cut},
+      {"substring_index",
+       [](const Call& c) { return each_text(substring_index, c.texts(0), c.texts(1), c.longs(2)); }},
+      {"locate", find},
+      {"position", find},
+      {"instr",
+       [](const Call& c) {
+         return each_long(
+             arrow::int32(), [](Text text, Text part) { return locate(part, text, 1); }, c.texts(0),
+             c.texts(1));
+       }},
+      {"replace", [=](const Call& c) { return each_text(replace, c.texts(0), c.texts(1), c.texts(2)); }},
+      {"translate", [](const Call& c) { return each_text(translate, c.texts(0), c.texts(1), c.texts(2)); }},
+      {"levenshtein",
+       [](const Call& c) {
+         if (c.size() > 2 && c.arg(2).text != "None")
+           throw CannotRun("the executor cannot run levenshtein() with a threshold");
+         return each_long(arrow::int32(), levenshtein, c.texts(0), c.texts(1));
+       }},
+      {"concat", concat},
+      {"concat_ws", concat_with_separator},
+      {"lpad", padder(true)},
+      {"rpad", padder(false)},
+      {"readsidepadding", pad_char},
+      {"trim", trimmer("utf8_trim")},
+      {"ltrim", trimmer("utf8_ltrim")},
+      {"rtrim", trimmer("utf8_rtrim")},
+      {"upper", text_kernel("utf8_upper")},
+      {"ucase", text_kernel("utf8_upper")},
+      {"lower", text_kernel("utf8_lower")},
+      {"lcase", text_kernel("utf8_lower")},
+      {"reverse", text_kernel("utf8_reverse")},
+      {"length", text_kernel("utf8_length")},
+      {"len", text_kernel("utf8_length")},
+      {"char_length", text_kernel("utf8_length")},
+      {"character_length", text_kernel("utf8_length")},
+      {"octet_length", text_kernel("binary_length")},
+      {"split", splitter("split_pattern_regex")},
+      {"stringsplitsql", splitter("split_pattern")},
+  };
+}
+
+}  // namespace planlint

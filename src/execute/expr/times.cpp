@@ -1,0 +1,239 @@
+#include <cmath>
+
+#include "base/text.h"
+#include "execute/expr/calendar.h"
+#include "execute/expr/function.h"
+#include "execute/expr/literal.h"
+#include "execute/expr/time_zone.h"
+
+// A timestamp is the time on the session's clock, so its fields need no zone.
+
+namespace planlint {
+namespace {
+
+int64_t day_of(int64_t micros) { return floor_divide(micros, kMicrosPerDay); }
+
+int64_t add_interval(int64_t micros, const Interval& interval) {
+  const int64_t day = day_of(micros);
+  return micros + (add_months(day, interval.months) - day) * kMicrosPerDay + interval.micros;
+}
+
+/// One "hour", "quarter" or "MM".
+Interval time_unit(const std::string& printed) {
+  const std::string name = lower(printed);
+  if (name == "quarter") return {3};
+  if (name == "yyyy" || name == "yy") return {12};
+  if (name == "mm" || name == "mon") return {1};
+  if (const auto unit = parse_interval("1 " + (name == "dd" ? "day" : name))) return *unit;
+  throw CannotRun("the executor does not know the unit of time " + printed);
+}
+
+int64_t truncate_time(int64_t micros, const Interval& unit) {
+  const int64_t day = day_of(micros);
+  if (unit.months != 0) return start_of_months(day, unit.months) * kMicrosPerDay;
+  if (unit.micros > kMicrosPerDay) return (day - weekday(day)) * kMicrosPerDay;
+  return floor_divide(micros, unit.micros) * unit.micros;
+}
+
+double months_between(int64_t end, int64_t start, bool rounded) {
+  const CivilDate a = civil_date(day_of(end)), b = civil_date(day_of(start));
+  const double months = (a.year - b.year) * 12 + a.month - b.month;
+  const auto is_last = [](int64_t micros) { return last_day_of_month(day_of(micros)) == day_of(micros); };
+  if (a.day == b.day || (is_last(end) && is_last(start))) return months;
+  const auto seconds_in_month = [](int64_t micros) {
+    return (micros - truncate_time(micros, {1})) / kMicrosPerSecond;
+  };
+  const double exact = months + (seconds_in_month(end) - seconds_in_month(start)) / (31.0 * 86'400);
+  return rounded ? std::floor(exact * 1e8 + 0.5) / 1e8 : exact;
+}
+
+/// Whole units from one time to another.
+int64_t units_between(int64_t start, int64_t end, const Interval& unit) {
+  if (unit.months == 0) return (end - start) / unit.micros;
+  const CivilDate a = civil_date(day_of(end)), b = civil_date(day_of(start));
+  int64_t months = (a.year - b.year) * 12 + a.month - b.month;
+  const int64_t rest = (end - truncate_time(end, {1})) - (start - truncate_time(start, {1}));
+  if (months * rest < 0) months += months > 0 ? -1 : 1;
+  return months / unit.months;
+}
+
+template <class Part>
+Function date_part(Part part) {
+  return [=](const Call& call) { return each_long(arrow::int32(), part, call.days(0)); };
+}
+
+Function clock_part(int64_t seconds_each, int64_t count) {
+  return [=](const Call& call) {
+    return each_long(
+        arrow::int32(),
+        [=](int64_t micros) {
+          return (micros - day_of(micros) * kMicrosPerDay) / kMicrosPerSecond / seconds_each % count;
+        },
+        call.micros(0));
+  };
+}
+
+Function day_shift(int sign) {
+  return [=](const Call& call) {
+    return each_long(
+        arrow::date32(), [=](int64_t day, int64_t by) { return day + sign * by; }, call.days(0),
+        call.longs(1));
+  };
+}
+
+/// Seconds since 1970 depend on the zone, which a timestamp here has lost.
+void require_utc(const Call& call) {
+  for (const Expr& arg : call.expr.args) {
+    if (!arg.is_call("Some") || arg.args.empty()) continue;
+    const std::string printed = "Some(" + std::string(arg.args[0].text) + ")";
+    if (!printed_time_zone(printed).empty())
+      throw CannotRun(std::string(call.expr.text) + "() runs only in UTC");
+  }
+}
+
+/// The first argument as a timestamp: text by the pattern in the second, and a date or timestamp as it is.
+std::shared_ptr<arrow::Int64Array> patterned_time(const Call& call) {
+  const ArrayPtr values = call.column(0);
+  if (!is_text(values->type())) return as_longs(cast(values, timestamp_type()));
+  const std::string pattern = call.constant(1);
+  parse_time("", pattern);  // Refuses a pattern even if there are no rows.
+  return as_longs(
+      each_long(
+          arrow::int64(), [&](std::string_view text) { return parse_time(text, pattern); }, as_texts(values))
+          .make_array());
+}
+
+Datum unix_timestamp(const Call& call) {
+  require_utc(call);
+  return each_long(
+      arrow::int64(), [](int64_t micros) { return floor_divide(micros, kMicrosPerSecond); },
+      patterned_time(call));
+}
+
+Datum format_times(const Call& call, const std::shared_ptr<arrow::Int64Array>& times, int64_t unit) {
+  const std::string pattern = call.constant(1);
+  // A plan does not show whether ", " parts two arguments or stands in the pattern.
+  if (call.size() > 2 && !call.arg(2).is_call("Some"))
+    throw CannotRun("the plan garbles a date pattern with a comma");
+  format_time(0, pattern);
+  return each_text([&](int64_t time) { return format_time(time * unit, pattern); }, times);
+}
+
+Function to_epoch(int64_t unit) {
+  return [=](const Call& call) {
+    return each_long(
+        arrow::int64(), [=](int64_t micros) { return floor_divide(micros, unit); }, call.micros(0));
+  };
+}
+
+Function from_epoch(int64_t unit) {
+  return [=](const Call& c) {
+    return each_long(
+        timestamp_type(), [=](int64_t count) { return count * unit; }, c.longs(0));
+  };
+}
+
+}  // namespace
+
+Datum shift_time(const Call& call, const Datum& left, int sign) {
+  const auto times = as_longs(cast(to_array(left, call.batch.rows), timestamp_type()));
+  if (const auto interval = call.arg(1).is_literal() ? parse_interval(call.arg(1).text) : std::nullopt) {
+    const Interval signed_interval{sign * interval->months, sign * interval->micros};
+    return cast(
+        each_long(
+            timestamp_type(), [&](int64_t time) { return add_interval(time, signed_interval); }, times),
+        left.type());
+  }
+  const ArrayPtr others = call.column(1, left.type());
+  if (sign > 0 || !(is_date(others->type()) || is_timestamp(others->type()))) {
+    throw CannotRun("the executor can add only a constant interval");
+  }
+  return each_long(arrow::duration(arrow::TimeUnit::MICRO), std::minus<>(), times,
+                   as_longs(cast(others, timestamp_type())));
+}
+
+Functions time_functions() {
+  const Function day = date_part([](int64_t days) { return civil_date(days).day; });
+  const Function days_between = [](const Call& c) {
+    return each_long(arrow::int32(), std::minus<>(), c.days(0), c.days(1));
+  };
+  return {
+      {"year", date_part([](int64_t days) { return civil_date(days).year; })},
+      {"quarter", date_part([](int64_t days) { return (civil_date(days).month + 2) / 3; })},
+      {"month", date_part([](int64_t days) { return civil_date(days).month; })},
+      {"day", day},
+      {"dayofmonth", day},
+      {"dayofyear", date_part([](int64_t days) { return days - start_of_months(days, 12) + 1; })},
+      {"dayofweek", date_part([](int64_t days) { return weekday(days + 1) + 1; })},
+      {"weekday", date_part(weekday)},
+      {"weekofyear", date_part(iso_week)},
+      {"unix_date", date_part([](int64_t days) { return days; })},
+      {"hour", clock_part(3600, 24)},
+      {"minute", clock_part(60, 60)},
+      {"second", clock_part(1, 60)},
+      {"date_add", day_shift(1)},
+      {"dateadd", day_shift(1)},
+      {"date_sub", day_shift(-1)},
+      {"datediff", days_between},
+      {"date_diff", days_between},
+      {"add_months",
+       [](const Call& c) { return each_long(arrow::date32(), add_months, c.days(0), c.longs(1)); }},
+      {"last_day", [](const Call& c) { return each_long(arrow::date32(), last_day_of_month, c.days(0)); }},
+      {"make_date",
+       [](const Call& c) {
+         const auto make = [](int64_t year, int64_t month, int64_t of_month) {
+           return days_of({year, month, of_month});
+         };
+         return each_long(arrow::date32(), make, c.longs(0), c.longs(1), c.longs(2));
+       }},
+      {"months_between",
+       [](const Call& c) {
+         const bool rounded = c.constant(2) == "true";
+         return each_double([=](int64_t a, int64_t b) { return months_between(a, b, rounded); }, c.micros(0),
+                            c.micros(1));
+       }},
+      {"trunc",
+       [](const Call& c) {
+         const Interval unit = time_unit(c.constant(1));
+         if (unit.months == 0 && unit.micros <= kMicrosPerDay)
+           return Datum(nulls(arrow::date32(), c.batch.rows));
+         return each_long(
+             arrow::date32(), [&](int64_t time) { return day_of(truncate_time(time, unit)); }, c.micros(0));
+       }},
+      {"date_trunc",
+       [](const Call& c) {
+         const Interval unit = time_unit(c.constant(0));
+         return each_long(
+             timestamp_type(), [&](int64_t time) { return truncate_time(time, unit); }, c.micros(1));
+       }},
+      {"timestampdiff",
+       [](const Call& c) {
+         const Interval unit = time_unit(c.constant(0));
+         return each_long(
+             arrow::int64(), [&](int64_t a, int64_t b) { return units_between(a, b, unit); }, c.micros(1),
+             c.micros(2));
+       }},
+      {"timestampadd",
+       [](const Call& c) {
+         const Interval unit = time_unit(c.constant(0));
+         const auto add = [&](int64_t count, int64_t time) {
+           return add_interval(time, {count * unit.months, count * unit.micros});
+         };
+         return each_long(timestamp_type(), add, c.longs(1), c.micros(2));
+       }},
+      {"date_format", [](const Call& c) { return format_times(c, c.micros(0), 1); }},
+      {"from_unixtime",
+       [](const Call& c) { return require_utc(c), format_times(c, c.longs(0), kMicrosPerSecond); }},
+      {"gettimestamp", [](const Call& c) { return from_longs(patterned_time(c), timestamp_type()); }},
+      {"unix_timestamp", unix_timestamp},
+      {"to_unix_timestamp", unix_timestamp},
+      {"unix_seconds", to_epoch(kMicrosPerSecond)},
+      {"unix_millis", to_epoch(1000)},
+      {"unix_micros", to_epoch(1)},
+      {"timestamp_seconds", [](const Call& c) { return cast(c.value(0), timestamp_type()); }},
+      {"timestamp_millis", from_epoch(1000)},
+      {"timestamp_micros", from_epoch(1)},
+  };
+}
+
+}  // namespace planlint

@@ -1,0 +1,201 @@
+#include "execute/join/matcher.h"
+
+#include <algorithm>
+
+#include "base/units.h"
+#include "execute/columns/cast.h"
+#include "execute/columns/types.h"
+#include "read/operators/expression_parser.h"
+
+namespace planlint {
+namespace {
+
+constexpr int64_t kCostlyRowsPerKey = 8;
+
+std::string_view sign_of(Relation relation) {
+  constexpr std::string_view kSigns[] = {"=", "<=>", "<", "<=", ">", ">="};
+  return kSigns[static_cast<int>(relation)];
+}
+
+}  // namespace
+
+void PairBudget::spend(double pairs) {
+  if (spent_.fetch_add(pairs) + pairs <= limit_) return;
+  throw OverLimit("it would visit more than " + format_count(limit_, "pair") + " one by one (--max-pairs)");
+}
+
+Batch pair_rows(const Batch& probe, const Rows& probe_rows, const Batch& build, const Rows& build_rows,
+                const ColumnIds& wanted) {
+  Batch paired = probe.select(wanted).take(probe_rows);
+  const Batch other = build.select(wanted).take(build_rows);
+  for (size_t i = 0; i < other.ids.size(); ++i) paired.set(other.ids[i], other.columns[i]);
+  if (other.weights) {
+    paired.weights =
+        paired.weights ? call("multiply", {paired.weights, other.weights}).make_array() : other.weights;
+  }
+  return paired;
+}
+
+Matcher::Matcher(Branch branch, const Batch& build, const Batch& probe_shape, bool list_pairs,
+                 const Evaluator& evaluator, PairBudget& budget)
+    : branch_(std::move(branch)), build_(build), evaluator_(evaluator), budget_(budget) {
+  index_keys(probe_shape);
+  index_bounds(probe_shape);
+  Rows passing;
+  const bool drops = !branch_.build_tests.empty() || !axes_.empty();
+  if (drops) passing = keys_->numbers();
+  drop_failing(passing, branch_.build_tests, build);
+  for (const BoundAxis& bound : axes_) {
+    const arrow::Int64Array& positions = bound.axis.positions();
+    for (int64_t row = 0; positions.null_count() > 0 && row < build.rows; ++row) {
+      if (positions.IsNull(row)) passing[row] = -1;
+    }
+  }
+  const Rows& keys = drops ? passing : keys_->numbers();
+  const double* weights = build.raw_weights();
+  if (!list_pairs && axes_.empty() && branch_.residual.empty()) {
+    key_weights_.resize(keys_->limit() + 1);
+    for (int64_t row = 0; row < build.rows; ++row) key_weights_[keys[row] + 1] += weights ? weights[row] : 1;
+    key_weights_[0] = 0;
+    return;
+  }
+  const auto axis = [&](size_t i) { return i < axes_.size() ? &axes_[i].axis : nullptr; };
+  sorted_.emplace(keys, keys_->limit(), axis(0), axis(1), weights);
+  costly_ = build.rows > kCostlyRowsPerKey * keys_->distinct();
+}
+
+TypePtr Matcher::type_of(const Comparison& comparison, const Batch& probe_shape) const {
+  return comparison_type(evaluator_.value(comparison.build, build_.slice(0, 0)).type(),
+                         evaluator_.value(comparison.probe, probe_shape).type());
+}
+
+void Matcher::index_keys(const Batch& probe_shape) {
+  std::vector<KeyColumn> columns;
+  for (const Comparison& key : branch_.keys) {
+    key_types_.push_back(type_of(key, probe_shape));
+    columns.push_back({cast(evaluator_.column(key.build, build_), key_types_.back()),
+                       key.relation == Relation::NullSafeEqual});
+  }
+  keys_.emplace(columns, build_.rows);
+}
+
+void Matcher::index_bounds(const Batch& probe_shape) {
+  for (const Comparison& bound : branch_.bounds) {
+    const TypePtr type = type_of(bound, probe_shape);
+    const auto same = std::ranges::find_if(axes_, [&](const BoundAxis& known) {
+      return same_expr(known.bounds[0].build, bound.build) && known.axis.type()->Equals(*type);
+    });
+    if (same != axes_.end()) {
+      same->bounds.push_back(bound);
+    } else if (axes_.size() < 2 && Axis::takes(type)) {
+      axes_.push_back({Axis(cast(evaluator_.column(bound.build, build_), type)), {bound}});
+    } else {
+      branch_.residual.push_back(make_call(sign_of(bound.relation), {{bound.build, bound.probe}}, arena_));
+    }
+  }
+  // An axis that is bounded on both sides leaves the shorter runs.
+  if (axes_.size() == 2 && axes_[1].bounds.size() > axes_[0].bounds.size()) std::swap(axes_[0], axes_[1]);
+}
+
+void Matcher::drop_failing(Rows& keys, const std::vector<Expr>& tests, const Batch& batch) const {
+  for (const Expr& test : tests) {
+    const auto holds =
+        std::static_pointer_cast<arrow::BooleanArray>(to_array(evaluator_.test(test, batch), batch.rows));
+    for (int64_t row = 0; row < batch.rows; ++row) {
+      if ((*holds)[row] != true) keys[row] = -1;
+    }
+  }
+}
+
+Rows Matcher::find_keys(const Batch& probe) const {
+  std::vector<ArrayPtr> columns;
+  for (size_t i = 0; i < key_types_.size(); ++i) {
+    columns.push_back(cast(evaluator_.column(branch_.keys[i].probe, probe), key_types_[i]));
+  }
+  Rows keys = keys_->find(columns, probe.rows);
+  drop_failing(keys, branch_.probe_tests, probe);
+  return keys;
+}
+
+Vec<Stretch> Matcher::stretches_on(const BoundAxis& axis, const Batch& probe) const {
+  Vec<Stretch> stretches(probe.rows);
+  for (const Comparison& bound : axis.bounds) {
+    axis.axis.narrow(stretches, bound.relation,
+                     cast(evaluator_.column(bound.probe, probe), axis.axis.type()));
+  }
+  return stretches;
+}
+
+Matcher::Candidates Matcher::find_candidates(const Batch& probe) const {
+  const Rows keys = find_keys(probe);
+  const Vec<Stretch> first = axes_.empty() ? Vec<Stretch>() : stretches_on(axes_[0], probe);
+  Candidates found{Vec<Run>(probe.rows), axes_.size() < 2 ? Vec<Stretch>() : stretches_on(axes_[1], probe)};
+  for (int64_t row = 0; row < probe.rows; ++row) {
+    Run run = sorted_->with_key(keys[row]);
+    if (!first.empty()) run = sorted_->within_first(run, first[row]);
+    found.runs[row] = found.second.empty() ? run : sorted_->around_second(run, found.second[row]);
+  }
+  return found;
+}
+
+void Matcher::count(const Batch& probe, Vec<double>& matches) const {
+  if (!sorted_) {
+    const Rows keys = find_keys(probe);
+    for (int64_t row = 0; row < probe.rows; ++row) matches[row] += key_weights_[keys[row] + 1];
+  } else if (!branch_.residual.empty()) {
+    const double* weights = build_.raw_weights();
+    pairs(probe, [&](const Rows& probe_rows, const Rows& build_rows) {
+      for (size_t i = 0; i < probe_rows.size(); ++i)
+        matches[probe_rows[i]] += weights ? weights[build_rows[i]] : 1;
+    });
+  } else if (const Candidates found = find_candidates(probe); found.second.empty()) {
+    for (int64_t row = 0; row < probe.rows; ++row) matches[row] += sorted_->weight(found.runs[row]);
+  } else {
+    sorted_->weigh_within_second(found.runs, found.second, matches);
+  }
+}
+
+void Matcher::keep_residual(const Batch& probe, Rows& probe_rows, Rows& build_rows) const {
+  for (const Expr& test : branch_.residual) {
+    const Batch paired = pair_rows({probe.rows, probe.ids, probe.columns}, probe_rows,
+                                   {build_.rows, build_.ids, build_.columns}, build_rows, columns_of(test));
+    const auto holds =
+        std::static_pointer_cast<arrow::BooleanArray>(to_array(evaluator_.test(test, paired), paired.rows));
+    size_t kept = 0;
+    for (int64_t i = 0; i < paired.rows; ++i) {
+      probe_rows[kept] = probe_rows[i];
+      build_rows[kept] = build_rows[i];
+      kept += holds->Value(i) && holds->IsValid(i);
+    }
+    probe_rows.resize(kept);
+    build_rows.resize(kept);
+  }
+}
+
+void Matcher::pairs(const Batch& probe, const PairSink& sink) const {
+  const Candidates found = find_candidates(probe);
+  double candidates = 0;
+  for (const Run& run : found.runs) candidates += run.size();
+  budget_.spend(candidates);
+  Rows probe_rows(kBatchRows), build_rows(kBatchRows);
+  size_t held = 0;
+  const auto flush = [&] {
+    probe_rows.resize(held);
+    build_rows.resize(std::exchange(held, 0));
+    keep_residual(probe, probe_rows, build_rows);
+    if (!probe_rows.empty()) sink(probe_rows, build_rows);
+    probe_rows.resize(kBatchRows);
+    build_rows.resize(kBatchRows);
+  };
+  for (int32_t row = 0; row < probe.rows; ++row) {
+    for (int32_t place = found.runs[row].begin; place < found.runs[row].end; ++place) {
+      probe_rows[held] = row;
+      build_rows[held] = sorted_->row(place);
+      held += found.second.empty() || found.second[row].holds(sorted_->second(place));
+      if (held == kBatchRows) flush();
+    }
+  }
+  if (held > 0) flush();
+}
+
+}  // namespace planlint

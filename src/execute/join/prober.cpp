@@ -1,0 +1,91 @@
+#include "execute/join/prober.h"
+
+#include <algorithm>
+
+namespace planlint {
+namespace {
+
+/// How many rows of the result a probe row gives, apart from any pairs that were listed.
+double copies_of(ProbeMode mode, double matches, bool listed) {
+  if (mode == ProbeMode::Single && matches > 1) throw CannotRun("a scalar subquery gives more than one row");
+  switch (mode) {
+    case ProbeMode::Inner: return matches;
+    case ProbeMode::Outer:
+    case ProbeMode::Single: return listed ? matches == 0 : std::max(matches, 1.0);
+    case ProbeMode::Semi: return matches > 0;
+    case ProbeMode::Anti:
+    case ProbeMode::Unmatched: return matches == 0;
+    case ProbeMode::Existence: break;
+  }
+  return 1;
+}
+
+}  // namespace
+
+Prober::Prober(ProbeSpec spec, Batch build, const Batch& probe_shape, const Evaluator& evaluator)
+    : spec_(std::move(spec)),
+      build_(std::move(build)),
+      lists_pairs_(spec_.mode <= ProbeMode::Single && !build_.select(spec_.wanted).ids.empty()),
+      budget_(spec_.max_pairs) {
+  index(probe_shape, evaluator);
+  if (!is_costly()) return;
+  if (Batch merged = compress(build_); 2 * merged.rows < build_.rows) {
+    build_ = std::move(merged);
+    index(probe_shape, evaluator);
+    was_costly_ = true;
+  }
+}
+
+void Prober::index(const Batch& probe_shape, const Evaluator& evaluator) {
+  matchers_.clear();
+  const bool counts_matches = spec_.mode <= ProbeMode::Single;
+  for (Branch& branch : split_condition(spec_.condition, build_.ids, counts_matches, arena_)) {
+    matchers_.emplace_back(std::move(branch), build_, probe_shape, lists_pairs_, evaluator, budget_);
+  }
+}
+
+bool Prober::is_costly() const { return was_costly_ || std::ranges::any_of(matchers_, &Matcher::is_costly); }
+
+Vec<double> Prober::count(const Batch& probe) const {
+  Vec<double> matches(probe.rows);
+  for (const Matcher& matcher : matchers_) matcher.count(probe, matches);
+  return matches;
+}
+
+void Prober::join(const Batch& probe, const Sink& sink) const {
+  join_rows(is_costly() ? compress(probe) : probe, sink);
+}
+
+void Prober::join_rows(const Batch& probe, const Sink& sink) const {
+  Vec<double> matches = lists_pairs_ ? Vec<double>(probe.rows) : count(probe);
+  if (lists_pairs_) {
+    const double* weights = build_.raw_weights();
+    for (const Matcher& matcher : matchers_) {
+      matcher.pairs(probe, [&](const Rows& probe_rows, const Rows& build_rows) {
+        for (size_t i = 0; i < probe_rows.size(); ++i)
+          matches[probe_rows[i]] += weights ? weights[build_rows[i]] : 1;
+        sink(pair_rows(probe, probe_rows, build_, build_rows, spec_.wanted));
+      });
+    }
+    if (spec_.mode == ProbeMode::Inner) return;
+  }
+  Batch result = probe.select(spec_.wanted);
+  if (spec_.mode == ProbeMode::Existence) {
+    result.set(spec_.exists, generate<arrow::BooleanType>(arrow::boolean(), probe.rows, [&](int64_t row) {
+                 return std::optional(matches[row] > 0);
+               }));
+    return sink(result);
+  }
+  const double* weights = probe.raw_weights();
+  for (int64_t row = 0; row < probe.rows; ++row) {
+    matches[row] = copies_of(spec_.mode, matches[row], lists_pairs_) * (weights ? weights[row] : 1);
+  }
+  result = result.weighted(matches);
+  const Batch absent =
+      spec_.mode == ProbeMode::Semi || spec_.mode == ProbeMode::Anti ? Batch() : build_.select(spec_.wanted);
+  for (size_t i = 0; i < absent.ids.size(); ++i)
+    result.set(absent.ids[i], nulls(absent.columns[i]->type(), result.rows));
+  sink(result);
+}
+
+}  // namespace planlint

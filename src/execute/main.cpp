@@ -1,0 +1,56 @@
+// planlint-data: the commands that read table data. `planlint` runs it with its own arguments.
+
+#include <optional>
+
+#include "base/units.h"
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "cli/forward.h"
+#include "execute/data/collect_statistics.h"
+#include "execute/measure_plan.h"
+
+namespace planlint {
+namespace {
+
+std::vector<TableStatistics> read_tables(const std::string& folder) {
+  Catalog catalog(folder);
+  if (catalog.entries().empty()) {
+    throw InputError(folder, 0, "the folder holds no tables",
+                     "give it a Parquet, ORC, CSV or JSON Lines file, or a folder of them, for each table");
+  }
+  Progress progress;
+  std::vector<TableStatistics> tables;
+  for (const Catalog::Entry& entry : catalog.entries()) {
+    progress.draw_bar("reading the tables", 1.0 * tables.size() / catalog.entries().size());
+    tables.push_back(collect_statistics(entry.name, Table(entry.path)));
+  }
+  return tables;
+}
+
+Command verify_on_data(DataOptions& options, std::optional<Catalog>& catalog) {
+  Command command =
+      verify_command(options, [&](Plan& plan, const Statistics& statistics, const SparkConf& conf) {
+        Progress progress;
+        const auto draw = [&](double share) { progress.draw_bar("running the joins", share); };
+        return measure_plan(plan, *catalog, statistics, conf, {options.max_pairs, options.time_zone, draw});
+      });
+  command.run = [&, judge = command.run] {
+    const std::optional<double> memory = parse_bytes(options.memory);
+    if (!(memory >= kMiB))
+      throw InputError("", 0, "--memory takes a size such as 512MiB or 8g, not '" + options.memory + "'");
+    set_memory_limit(*memory);
+    catalog.emplace(options.folder);
+    return judge();
+  };
+  return command;
+}
+
+}  // namespace
+}  // namespace planlint
+
+int main(int argc, char** argv) {
+  using namespace planlint;
+  DataOptions options;
+  std::optional<Catalog> catalog;
+  return run_program(argc, argv, {verify_on_data(options, catalog), stats_command(read_tables)});
+}

@@ -1,0 +1,162 @@
+#include "execute/operators/accumulator.h"
+
+#include <arrow/compute/api_aggregate.h>
+
+#include "base/text.h"
+#include "execute/expr/function.h"
+
+namespace planlint {
+namespace {
+
+// In a batch of arguments, the first column is the group, and the others have the ids 0, 1, ...
+constexpr ColumnId kGroupColumn = -1;
+
+ArrayPtr weights_of(const Batch& arguments) {
+  return arguments.weights ? arguments.weights : to_array(Datum(1.0), arguments.rows);
+}
+
+/// The first argument in the type in which it is summed, times its weight.
+ArrayPtr weighted_values(const Batch& arguments, const TypePtr& type) {
+  if (!is_decimal(type)) {
+    const ArrayPtr values = cast(arguments.find(0), type);
+    return arguments.weights ? call("multiply", {values, cast(arguments.weights, type)}).make_array()
+                             : values;
+  }
+  const auto& own = as_decimal_type(*arguments.find(0)->type());
+  const TypePtr wide = arrow::decimal128(kMaxPrecision, own.scale());
+  if (!arguments.weights) return cast(arguments.find(0), wide);
+  const ArrayPtr values = convert(arguments.find(0), arrow::decimal256(own.precision(), own.scale()));
+  return convert(call("multiply", {values, cast(arguments.weights, arrow::int64())}).make_array(), wide);
+}
+
+}  // namespace
+
+AggregateCall::AggregateCall(const Expr& function) {
+  const bool filtered = function.is_call("filter_where") && function.args.size() == 2;
+  const Expr& call = filtered ? function.args[0] : function;
+  if (call.kind != ExprKind::Call)
+    throw CannotRun("the plan cuts short or garbles " + shorten(call.text, 60));
+  if (filtered) filter = &function.args[1];
+  std::string_view text = call.text;
+  merges = consume(text, "merge_");
+  if (!consume(text, "partial_")) consume(text, "finalmerge_");
+  name = lower(text);
+  distinct = call.args.size() == 1 && call.args[0].is_call("distinct");
+  args = distinct ? call.args[0].args : call.args;
+}
+
+TypePtr sum_type(const TypePtr& type) {
+  if (!is_decimal(type)) return is_integral(type) ? arrow::int64() : arrow::float64();
+  const auto& own = as_decimal_type(*type);
+  return arrow::decimal128(std::min(own.precision() + 10, kMaxPrecision), own.scale());
+}
+
+ArrayPtr average(const ArrayPtr& sums, const ArrayPtr& counts, const TypePtr& type) {
+  if (!is_decimal(type))
+    return each_double(std::divides<>(), as_doubles(sums), as_doubles(counts)).make_array();
+  const auto& own = as_decimal_type(*type);
+  const TypePtr result = arrow::decimal128(std::min(own.precision() + 4, kMaxPrecision),
+                                           std::min(own.scale() + 4, kMaxPrecision));
+  return divide_decimals(sums, cast(counts, arrow::int64()), result);
+}
+
+Accumulator::Accumulator(const Expr& function, const Batch& shape, const Evaluator& evaluator)
+    : call_(function), evaluator_(evaluator) {
+  if (call_.args.empty()) throw CannotRun("the executor cannot run " + call_.name + "()");
+  empty_ = arguments_of(shape, nulls(arrow::uint32(), 0));
+  std::vector<TypePtr> types;
+  for (const ArrayPtr& column : empty_.columns) types.push_back(column->type());
+  if (call_.distinct || call_.picks_a_row())
+    seen_.emplace(call_.distinct && !call_.picks_a_row() ? types : std::vector{types[0]});
+  if (!call_.picks_a_row()) choose_kernels(types[1]);
+}
+
+void Accumulator::use(const std::string& kernel, Feed feed, const arrow::compute::FunctionOptions* options) {
+  const TypePtr type = feed(empty_)->type();
+  kernels_.emplace_back(std::piecewise_construct, std::forward_as_tuple(kernel, type, options),
+                        std::forward_as_tuple(std::move(feed)));
+}
+
+void Accumulator::choose_kernels(const TypePtr& type) {
+  const std::string& name = call_.name;
+  const Feed plain = [](const Batch& arguments) { return arguments.find(0); };
+  const arrow::compute::ScalarAggregateOptions zero_if_none(true, 0);
+  combine_ = [](auto& results) { return results[0]; };
+  if (name == "count") {
+    use("hash_sum", weights_of, &zero_if_none);
+    combine_ = [](auto& results) { return cast(results[0], arrow::int64()); };
+  } else if (name == "sum" && is_number(type)) {
+    use("hash_sum", [=](const Batch& arguments) { return weighted_values(arguments, sum_type(type)); });
+    combine_ = [=](auto& results) { return cast(results[0], sum_type(type)); };
+  } else if ((name == "avg" || name == "mean") && is_number(type)) {
+    use("hash_sum", [=](const Batch& arguments) {
+      return weighted_values(arguments, is_decimal(type) ? type : arrow::float64());
+    });
+    use("hash_sum", weights_of);
+    combine_ = [=](auto& results) { return average(results[0], results[1], type); };
+  } else if ((name == "min" || name == "max") && is_floating(type)) {
+    use("hash_" + name, [](const Batch& arguments) { return ArrayPtr(ordinals(arguments.find(0))); });
+    combine_ = [=](auto& results) { return from_float_ordinals(results[0], type); };
+  } else if (name == "min" || name == "max") {
+    use("hash_" + name, plain);
+  } else if (name == "std" || name.starts_with("stddev") || name.starts_with("var")) {
+    const arrow::compute::VarianceOptions options(name.ends_with("_pop") ? 0 : 1);
+    use(name[0] == 's' ? "hash_stddev" : "hash_variance", plain, &options);
+    repeats_rows_ = true;
+  } else if (name == "collect_list" || name == "collect_set") {
+    use(name == "collect_set" ? "hash_distinct" : "hash_list", plain);
+    repeats_rows_ = name == "collect_list";
+  } else {
+    throw CannotRun("the executor cannot run " + shorten(name, 60) + "()");
+  }
+}
+
+/// Of the rows that count: those that pass the filter and, for nearly all functions, have no null.
+Batch Accumulator::arguments_of(const Batch& batch, const ArrayPtr& groups) const {
+  Batch arguments{batch.rows, {kGroupColumn}, {groups}, batch.weights};
+  Datum counts = call_.filter ? evaluator_.test(*call_.filter, batch) : Datum(true);
+  const bool keeps_nulls = call_.picks_a_row() && call_.args.back().text != "true";
+  for (size_t i = 0; i < (call_.name == "count" ? call_.args.size() : 1); ++i) {
+    if (call_.name == "count" && i > 0 && call_.args[i].is_literal()) continue;
+    const ArrayPtr values = evaluator_.column(call_.args[i], batch);
+    arguments.set(i, call_.distinct ? normalise_zeros(values) : values);
+    if (!keeps_nulls && values->null_count() > 0)
+      counts = call("and_kleene", {counts, call("is_valid", {values})});
+  }
+  return arguments.filter(counts);
+}
+
+Batch Accumulator::first_seen(const Batch& arguments) {
+  const int64_t before = seen_->size();
+  const ArrayPtr ids =
+      seen_->add(call_.picks_a_row() ? std::vector{arguments.columns[0]} : arguments.columns, arguments.rows);
+  const uint32_t* id = ids->data()->GetValues<uint32_t>(1);
+  Rows firsts(seen_->size() - before);
+  for (int32_t row = arguments.rows; row-- > 0;) {
+    if (id[row] >= before) firsts[id[row] - before] = row;
+  }
+  return Batch{arguments.rows, arguments.ids, arguments.columns}.take(firsts);
+}
+
+void Accumulator::add(const Batch& batch, const ArrayPtr& groups, int64_t group_count) {
+  Batch arguments = arguments_of(batch, groups);
+  if (seen_) arguments = first_seen(arguments);
+  if (repeats_rows_) arguments = arguments.expanded();
+  if (call_.picks_a_row()) picked_.push_back(arguments);
+  for (auto& [kernel, feed] : kernels_) kernel.add(feed(arguments), arguments.columns[0], group_count);
+}
+
+ArrayPtr Accumulator::finish(int64_t group_count) {
+  if (!call_.picks_a_row()) {
+    std::vector<ArrayPtr> results;
+    for (auto& [kernel, feed] : kernels_) results.push_back(kernel.finish(group_count));
+    return combine_(results);
+  }
+  const Batch picked = picked_.empty() ? empty_ : concatenate(picked_);
+  const uint32_t* group = picked.columns[0]->data()->GetValues<uint32_t>(1);
+  Rows by_group(group_count, -1);
+  for (int32_t row = 0; row < picked.rows; ++row) by_group[group[row]] = row;
+  return take(picked.find(0), by_group);
+}
+
+}  // namespace planlint

@@ -1,0 +1,93 @@
+#include "execute/operators/broadcasting.h"
+
+#include <algorithm>
+#include <mutex>
+
+#include "execute/columns/cast.h"
+#include "execute/columns/row_bytes.h"
+#include "execute/columns/types.h"
+#include "execute/join/key_index.h"
+
+namespace planlint {
+namespace {
+
+/// The greatest key less the least, after HashJoin.rewriteKeyExpr has packed each into one long.
+double packed_key_range(const Batch& keys) {
+  Vec<int64_t> packed(keys.columns.size() > 1 ? keys.rows : 0);
+  auto longs = as_longs(keys.columns[0]);
+  const int64_t* values = longs->raw_values();
+  for (size_t i = 0; i < keys.columns.size() && !packed.empty(); ++i) {
+    const int bits = i == 0 ? 0 : keys.columns[i]->type()->bit_width();
+    longs = as_longs(keys.columns[i]);
+    const int64_t mask = i == 0 ? -1 : (int64_t{1} << bits) - 1;
+    for (int64_t row = 0; row < keys.rows; ++row)
+      packed[row] = packed[row] << bits | (longs->Value(row) & mask);
+    values = packed.data();
+  }
+  const auto [least, most] = std::ranges::minmax(std::span(values, keys.rows));
+  return static_cast<double>(most) - static_cast<double>(least);
+}
+
+}  // namespace
+
+Broadcasting::Broadcasting(const OperatorPtr& input, Exprs keys, bool null_aware)
+    : Operator(input), relation_caveats{layout_assumption}, keys_(keys), null_aware_(null_aware) {
+  for (const ColumnInfo& column : visible_columns()) {
+    if (!column.type) problem = column.problem;
+    if (!column.type || !is_variable_width(spark_type(*column.type))) continue;
+    variable_.push_back(column.id);
+    relation_caveats.add(column.caveats);
+  }
+  for (const Expr& key : keys) {
+    const ColumnInfo made = describe(key, columns);
+    if (!made.type) problem = made.problem;
+    if (made.type) key_types_.push_back(spark_type(*made.type));
+    relation_caveats.add(made.caveats);
+  }
+}
+
+void Broadcasting::produce(const Request& request, const Sink& sink) {
+  if (relation || !problem.empty()) return input_->run(request, sink);
+  std::mutex mutex;
+  std::vector<Batch> key_batches;
+  double bytes = 0, stored = 0;
+  input_->run(request.with(variable_).with(columns_of(keys_)), [&](const Batch& batch) {
+    Batch kept = batch.select(variable_);
+    ColumnIds key_ids;
+    for (const Expr& key : keys_) {
+      key_ids.push_back(std::numeric_limits<ColumnId>::max() - key_ids.size());
+      kept.set(key_ids.back(), evaluator().column(key, batch));
+    }
+    for (const ColumnId id : key_ids) {
+      if (kept.find(id)->null_count() > 0) kept = kept.filter(call("is_valid", {kept.find(id)}));
+    }
+    double added = 0;
+    for (const ColumnId id : variable_) added += variable_bytes(kept.find(id), kept.raw_weights());
+    {
+      const std::lock_guard lock(mutex);
+      bytes += added;
+      stored += kept.total_weight();
+      if (!keys_.empty() && kept.rows > 0) key_batches.push_back(kept.select(key_ids));
+    }
+    sink(batch);
+  });
+  RelationShape shape{.kind = keys_.empty() ? RelationKind::RowArray : relation_kind(key_types_),
+                      .rows = input_->rows.value_or(0),
+                      .stored_rows = stored,
+                      .row_bytes = fixed_row_bytes(visible_columns().size()) + bytes / std::max(stored, 1.0),
+                      .key_bytes = fixed_row_bytes(keys_.size())};
+  if (!key_batches.empty()) measure_keys(concatenate(key_batches), shape);
+  relation = shape;
+}
+
+void Broadcasting::measure_keys(const Batch& keys, RelationShape& shape) const {
+  std::vector<KeyColumn> key_columns;
+  for (const ArrayPtr& column : keys.columns) {
+    key_columns.push_back({column});
+    shape.key_bytes += variable_bytes(column, keys.raw_weights()) / shape.stored_rows;
+  }
+  shape.distinct_keys = KeyIndex(key_columns, keys.rows).distinct();
+  if (shape.kind == RelationKind::LongHashed) shape.key_range = packed_key_range(keys);
+}
+
+}  // namespace planlint

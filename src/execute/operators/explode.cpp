@@ -1,0 +1,84 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "execute/columns/types.h"
+#include "execute/operators/operators.h"
+
+namespace planlint {
+namespace {
+
+class ExplodeRows : public Operator {
+ public:
+  ExplodeRows(const OperatorPtr& input, const Node& node)
+      : Operator(input), outer_(node.as<Generate>()->outer) {
+    const Expr& generator = node.expressions[0];
+    numbered_ = generator.is_call("posexplode");
+    const bool known = (numbered_ || generator.is_call("explode")) && generator.args.size() == 1;
+    if (!known) throw CannotRun(fmt::format("the executor cannot run {}()", shorten(generator.text, 60)));
+    lists_ = generator.args[0];
+    const TypePtr type = require(lists_, columns).type;
+    if (type->id() != arrow::Type::LIST && type->id() != arrow::Type::MAP)
+      throw CannotRun("explode() of a " + type_name(*type));
+    std::vector<ArrayPtr> made = elements_of(nulls(type, 0), {}, {});
+    if (made.size() != node.output.size()) throw CannotRun("the plan does not name the columns of explode()");
+    const ColumnIds kept = columns_of(node.as<Generate>()->kept);
+    for (ColumnInfo& column : columns) column.hidden = std::ranges::count(kept, column.id) == 0;
+    for (size_t i = 0; i < made.size(); ++i) {
+      columns.push_back({node.output[i].id, node.output[i].text, made[i]->type()});
+      made_.push_back(node.output[i].id);
+    }
+  }
+
+ private:
+  std::vector<ArrayPtr> elements_of(const ArrayPtr& lists, const Rows& places, const Rows& positions) const {
+    std::vector<ArrayPtr> made;
+    if (numbered_) {
+      made.push_back(generate<arrow::Int32Type>(arrow::int32(), positions.size(), [&](int64_t i) {
+        return places[i] < 0 ? std::nullopt : std::optional(positions[i]);
+      }));
+    }
+    const ArrayPtr elements = static_cast<const arrow::ListArray&>(*lists).values();
+    const bool is_map = lists->type_id() == arrow::Type::MAP;
+    for (const ArrayPtr& part :
+         is_map ? static_cast<const arrow::StructArray&>(*elements).fields() : arrow::ArrayVector{elements}) {
+      made.push_back(take(part, places));
+    }
+    return made;
+  }
+
+  void produce(const Request& request, const Sink& sink) override {
+    input_->run(Request{input_->own(request.columns), request.in_order}.with(columns_of(lists_)),
+                [&](const Batch& batch) {
+                  const auto lists =
+                      std::static_pointer_cast<arrow::ListArray>(evaluator().column(lists_, batch));
+                  Rows parents, places, positions;
+                  for (int32_t row = 0; row < batch.rows; ++row) {
+                    const int32_t length = lists->IsValid(row) ? lists->value_length(row) : 0;
+                    for (int32_t i = 0; i < std::max<int32_t>(length, outer_); ++i) {
+                      parents.push_back(row);
+                      places.push_back(length == 0 ? -1 : lists->value_offset(row) + i);
+                      positions.push_back(i);
+                    }
+                  }
+                  Batch exploded = batch.select(request.columns).take(parents);
+                  const std::vector<ArrayPtr> made = elements_of(lists, places, positions);
+                  for (size_t i = 0; i < made.size(); ++i) exploded.set(made_[i], made[i]);
+                  hand_on(exploded, {.in_order = true}, sink);
+                });
+  }
+
+  bool outer_;
+  bool numbered_ = false;
+  Expr lists_;
+  ColumnIds made_;
+};
+
+}  // namespace
+
+OperatorPtr make_generate(const OperatorPtr& input, const Node& node) {
+  return std::make_shared<ExplodeRows>(input, node);
+}
+
+}  // namespace planlint

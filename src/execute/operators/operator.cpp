@@ -1,0 +1,130 @@
+#include "execute/operators/operator.h"
+
+#include <algorithm>
+#include <mutex>
+
+#include "base/text.h"
+#include "base/threads.h"
+
+namespace planlint {
+namespace {
+
+const ColumnInfo* find_column(const std::vector<ColumnInfo>& columns, ColumnId id) {
+  const auto found = std::ranges::find(columns, id, &ColumnInfo::id);
+  return found == columns.end() ? nullptr : &*found;
+}
+
+}  // namespace
+
+void Caveats::add(const Caveats& other) {
+  totals = totals || other.totals;
+  windows = windows || other.windows;
+  for (const std::string_view part : split(other.assumption, "; ")) {
+    if (!contains(assumption, part)) assumption.append(assumption.empty() ? "" : "; ").append(part);
+  }
+}
+
+Request Request::with(const ColumnIds& more) const {
+  Request wider = *this;
+  add_ids(wider.columns, more);
+  return wider;
+}
+
+Operator::Operator(const OperatorPtr& input)
+    : columns(input->columns),
+      caveats(input->caveats),
+      layout_assumption(input->layout_assumption),
+      size_hint(input->size_hint),
+      workspace_(input->workspace_),
+      input_(input) {}
+
+void Operator::run(const Request& request, const Sink& sink) {
+  for (const std::string_view name : subqueries_) workspace_.subquery_runs.at(name)();
+  std::atomic<double> counted = 0;
+  produce(request, [&](const Batch& batch) {
+    if (batch.rows == 0) return;
+    counted += batch.total_weight();
+    sink(batch.select(request.columns));
+  });
+  rows = counted;
+}
+
+Batch Operator::collect(const Request& request) {
+  std::mutex mutex;
+  std::vector<Batch> batches;
+  run(request, [&](const Batch& batch) {
+    const std::lock_guard lock(mutex);
+    batches.push_back(batch);
+  });
+  return batches.empty() ? shape().select(request.columns) : concatenate(batches);
+}
+
+Batch Operator::shape() const { return shape_of(columns); }
+
+const ColumnInfo* Operator::find(ColumnId id) const { return find_column(columns, id); }
+
+std::vector<ColumnInfo> Operator::visible_columns() const {
+  std::vector<ColumnInfo> visible = columns;
+  std::erase_if(visible, [](const ColumnInfo& column) { return column.hidden; });
+  return visible;
+}
+
+ColumnIds Operator::own(const ColumnIds& ids) const {
+  ColumnIds found = ids;
+  std::erase_if(found, [&](ColumnId id) { return find(id) == nullptr; });
+  return found;
+}
+
+ColumnInfo Operator::describe(const Expr& expr, const std::vector<ColumnInfo>& inputs, const TypePtr& hint) {
+  const bool named = expr.is_column() || expr.kind == ExprKind::Alias;
+  ColumnInfo made{named ? expr.id : workspace_.new_id(), named ? expr.text : ""};
+  std::vector<ColumnInfo> read;
+  walk(expr, [&](const Expr& part) {
+    const ColumnInfo* source = part.is_column() ? find_column(inputs, part.id) : nullptr;
+    if (source && !find_column(read, source->id)) read.push_back(*source);
+    if (const auto result = workspace_.subquery_results.find(part.text);
+        part.kind == ExprKind::Subquery && result != workspace_.subquery_results.end()) {
+      source = &result->second;
+      if (source->type) subqueries_.push_back(part.text);
+    }
+    if (source && made.problem.empty()) made.problem = source->problem;
+    if (source) made.caveats.add(source->caveats);
+  });
+  try {
+    if (made.problem.empty()) made.type = evaluator().value(expr, shape_of(read), hint).type();
+  } catch (const CannotRun& reason) {
+    made.problem = reason.what();
+  }
+  return made;
+}
+
+ColumnInfo Operator::require(const Expr& expr, const std::vector<ColumnInfo>& inputs, const TypePtr& hint) {
+  ColumnInfo made = describe(expr, inputs, hint);
+  if (!made.type) throw CannotRun(made.problem);
+  caveats.add(made.caveats);
+  return made;
+}
+
+Batch shape_of(const std::vector<ColumnInfo>& columns) {
+  Batch shape;
+  for (const ColumnInfo& column : columns) {
+    if (column.type) shape.set(column.id, nulls(column.type, 0));
+  }
+  return shape;
+}
+
+Expr column_expr(const ColumnInfo& column) {
+  return {.kind = ExprKind::Column, .id = column.id, .text = column.name};
+}
+
+void hand_on(const Batch& batch, const Request& request, const Sink& sink) {
+  for_each_part((batch.rows + kBatchRows - 1) / kBatchRows, request,
+                [&](int64_t i) { sink(batch.slice(i * kBatchRows, kBatchRows)); });
+}
+
+void for_each_part(size_t count, const Request& request, const std::function<void(size_t)>& work) {
+  if (!request.in_order) return parallel_for(count, work);
+  for (size_t i = 0; i < count; ++i) work(i);
+}
+
+}  // namespace planlint

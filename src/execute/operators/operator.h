@@ -1,0 +1,119 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "execute/expr/evaluator.h"
+#include "plan/plan.h"
+
+namespace planlint {
+
+class Operator;
+class Table;
+using OperatorPtr = std::shared_ptr<Operator>;
+
+/// What a figure or a column owes to more than the plan and the data.
+struct Caveats {
+  std::string assumption;  ///< What the plan does not say and we took to be so; empty if nothing.
+  bool totals = false;     ///< It rests on a count or sum, which would be larger on the full data.
+  bool windows = false;    ///< It rests on a window function, which would differ too.
+
+  void add(const Caveats& other);
+};
+
+struct ColumnInfo {
+  ColumnId id = 0;
+  std::string_view name;
+  TypePtr type;         ///< Null if there is a problem.
+  std::string problem;  ///< Why it cannot be computed. That stops only what reads it.
+  Caveats caveats;
+  bool hidden = false;                  ///< Not part of the row as Spark holds it.
+  const Table* numbers_rows = nullptr;  ///< It is the number of a row in this table.
+};
+
+/// What the operators of one plan share.
+struct Workspace {
+  Evaluator evaluator;
+  Arena arena;
+  std::map<std::string_view, std::function<void()>> subquery_runs;  ///< Each fills `evaluator.subqueries`.
+  std::map<std::string_view, ColumnInfo> subquery_results;
+  double max_pairs = 0;
+  std::function<void(double rows)> on_rows_read;  ///< Called from any thread.
+
+  /// An id that no column of the plan has.
+  ColumnId new_id() { return next_id++; }
+  ColumnId next_id = std::numeric_limits<ColumnId>::min();
+};
+
+struct Request {
+  ColumnIds columns;
+  bool in_order = false;  ///< The batches must come one at a time, and the same way in every run.
+
+  Request with(const ColumnIds& more) const;
+};
+
+/// A step of a plan, checked and ready to run. Its constructor throws CannotRun if its rows cannot be told.
+/// It computes only the columns that are asked for, and may run more than once.
+class Operator {
+ public:
+  explicit Operator(Workspace& workspace) : workspace_(workspace) {}
+  virtual ~Operator() = default;
+
+  /// Each batch has rows, and just the columns asked for.
+  void run(const Request& request, const Sink& sink);
+
+  Batch collect(const Request& request);
+
+  /// A batch with no rows and every column that can be computed.
+  Batch shape() const;
+
+  const ColumnInfo* find(ColumnId id) const;
+  std::vector<ColumnInfo> visible_columns() const;
+
+  Workspace& workspace() const { return workspace_; }
+
+  /// Those of the ids that are its columns.
+  ColumnIds own(const ColumnIds& ids) const;
+
+  std::vector<ColumnInfo> columns;
+  Caveats caveats;                ///< Of its rows.
+  std::string layout_assumption;  ///< Of which columns there are, and their order.
+  double size_hint = 0;           ///< Roughly its rows, for choosing a join's build side.
+  std::optional<double> rows;     ///< Set once it has run.
+
+ protected:
+  /// Starts with the input's columns and caveats.
+  explicit Operator(const OperatorPtr& input);
+
+  virtual void produce(const Request& request, const Sink& sink) = 0;
+
+  /// The column that an expression makes of `inputs`, with the problem if it cannot be computed.
+  ColumnInfo describe(const Expr& expr, const std::vector<ColumnInfo>& inputs, const TypePtr& hint = nullptr);
+
+  /// The same, for an expression that decides its rows: a problem is thrown, and the caveats become its own.
+  ColumnInfo require(const Expr& expr, const std::vector<ColumnInfo>& inputs, const TypePtr& hint = nullptr);
+
+  const Evaluator& evaluator() const { return workspace_.evaluator; }
+
+  Workspace& workspace_;
+  OperatorPtr input_;
+
+ private:
+  std::vector<std::string_view> subqueries_;
+};
+
+Batch shape_of(const std::vector<ColumnInfo>& columns);
+
+/// A reference to the column.
+Expr column_expr(const ColumnInfo& column);
+
+/// Hands a large batch on in slices: on all cores, unless the request is for order.
+void hand_on(const Batch& batch, const Request& request, const Sink& sink);
+
+/// Calls `work(0)` to `work(count - 1)` in the way that the request allows.
+void for_each_part(size_t count, const Request& request, const std::function<void(size_t)>& work);
+
+}  // namespace planlint

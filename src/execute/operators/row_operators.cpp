@@ -1,0 +1,233 @@
+#include <algorithm>
+
+#include "execute/columns/cast.h"
+#include "execute/columns/types.h"
+#include "execute/operators/operators.h"
+
+namespace planlint {
+namespace {
+
+class FilterRows : public Operator {
+ public:
+  FilterRows(const OperatorPtr& input, const Expr& condition) : Operator(input) {
+    for (const Expr& part : conjuncts(condition)) {
+      // Spark adds these only to drop early what a join would drop later.
+      const bool at_run_time = part.is_call("might_contain") || part.is_call("dynamicpruningexpression");
+      if (at_run_time && !describe(part, columns, arrow::boolean()).type) {
+        caveats.add({"a runtime filter drops no rows"});
+        continue;
+      }
+      require(part, columns, arrow::boolean());
+      tests_.push_back(part);
+    }
+  }
+
+ private:
+  void produce(const Request& request, const Sink& sink) override {
+    input_->run(request.with(columns_of(tests_)), [&](const Batch& batch) {
+      std::optional<Datum> mask;
+      for (const Expr& test : tests_) {
+        if (always_holds(test, batch)) continue;
+        const Datum holds = evaluator().test(test, batch);
+        mask = mask ? call("and_kleene", {*mask, holds}) : holds;
+      }
+      sink(mask ? batch.select(request.columns).filter(*mask) : batch);
+    });
+  }
+
+  /// Spark adds a test for null to nearly every column that it compares.
+  static bool always_holds(const Expr& test, const Batch& batch) {
+    return test.is_call("isnotnull") && test.args[0].is_column() &&
+           batch.find(test.args[0].id)->null_count() == 0;
+  }
+
+  std::vector<Expr> tests_;
+};
+
+class ProjectRows : public Operator {
+ public:
+  ProjectRows(const OperatorPtr& input, const std::vector<Output>& outputs) : Operator(input) {
+    columns.clear();
+    layout_assumption.clear();
+    for (const auto& [info, expr] : outputs) {
+      ColumnInfo& column = columns.emplace_back(info);
+      exprs_.push_back(expr);
+      if (!column.problem.empty()) continue;
+      const ColumnInfo made = describe(expr, input->columns, info.type);
+      column.type = made.type;
+      column.problem = made.problem;
+      column.caveats.add(made.caveats);
+    }
+  }
+
+ private:
+  const Expr& expr_of(ColumnId id) const { return exprs_[find(id) - columns.data()]; }
+
+  void produce(const Request& request, const Sink& sink) override {
+    Request below{.in_order = request.in_order};
+    for (const ColumnId id : request.columns) add_ids(below.columns, columns_of(expr_of(id)));
+    input_->run(below, [&](const Batch& batch) {
+      Batch made{.rows = batch.rows, .weights = batch.weights};
+      for (const ColumnId id : request.columns) {
+        made.set(id, evaluator().column(expr_of(id), batch, find(id)->type));
+      }
+      sink(made);
+    });
+  }
+
+  std::vector<Expr> exprs_;
+};
+
+/// Spark gives the inputs of a union one type, so they differ only where a literal's type was told by its
+/// look.
+TypePtr union_type(const TypePtr& a, const TypePtr& b) {
+  return is_text(a) ? a : is_text(b) ? b : common_type(a, b);
+}
+
+class UnionRows : public Operator {
+ public:
+  explicit UnionRows(const std::vector<OperatorPtr>& inputs) : Operator(inputs[0]), inputs_(inputs) {
+    columns = input_->visible_columns();
+    size_hint = 0;
+    for (const OperatorPtr& input : inputs) {
+      caveats.add(input->caveats);
+      size_hint += input->size_hint;
+      const std::vector<ColumnInfo>& theirs = sources_.emplace_back(input->visible_columns());
+      for (size_t i = 0; i < columns.size(); ++i) {
+        const bool aligned = theirs.size() == columns.size() &&
+                             std::ranges::count(theirs, kListCutShort, &ColumnInfo::problem) == 0;
+        merge(columns[i],
+              aligned ? theirs[i]
+                      : ColumnInfo{.problem = "the plan does not show how the columns of a union line up"});
+        columns[i].caveats.add({input->layout_assumption});
+      }
+    }
+  }
+
+ private:
+  static void merge(ColumnInfo& column, const ColumnInfo& other) {
+    column.caveats.add(other.caveats);
+    if (!column.type) return;
+    try {
+      if (!other.type) throw CannotRun(other.problem);
+      column.type = union_type(column.type, other.type);
+    } catch (const CannotRun& reason) {
+      column.type = nullptr;
+      column.problem = reason.what();
+    }
+  }
+
+  void produce(const Request& request, const Sink& sink) override {
+    for (size_t i = 0; i < inputs_.size(); ++i) {
+      const auto source = [&](ColumnId id) { return sources_[i][find(id) - columns.data()].id; };
+      Request below{.in_order = request.in_order};
+      for (const ColumnId id : request.columns) add_ids(below.columns, {source(id)});
+      inputs_[i]->run(below, [&](const Batch& batch) {
+        Batch made{.rows = batch.rows, .weights = batch.weights};
+        for (const ColumnId id : request.columns) made.set(id, cast(batch.find(source(id)), find(id)->type));
+        sink(made);
+      });
+    }
+  }
+
+  std::vector<OperatorPtr> inputs_;
+  std::vector<std::vector<ColumnInfo>> sources_;
+};
+
+std::vector<Output> unchanged_outputs(const std::vector<ColumnInfo>& columns) {
+  std::vector<Output> outputs;
+  outputs.reserve(columns.size());
+  for (const ColumnInfo& column : columns) outputs.push_back({column, column_expr(column)});
+  return outputs;
+}
+
+}  // namespace
+
+OperatorPtr make_filter(const OperatorPtr& input, const Expr& condition) {
+  return std::make_shared<FilterRows>(input, condition);
+}
+
+Output output_of(const Expr& expr) { return {{expr.id, expr.text}, expr}; }
+
+OperatorPtr make_projection(const OperatorPtr& input, const std::vector<Output>& outputs) {
+  return std::make_shared<ProjectRows>(input, outputs);
+}
+
+OperatorPtr make_projection(const OperatorPtr& input, Exprs exprs) {
+  std::vector<Output> outputs;
+  bool cut_short = false;
+  for (const Expr& expr : exprs) {
+    const bool named = expr.is_column() || expr.kind == ExprKind::Alias;
+    outputs.push_back(named ? output_of(expr)
+                            : Output{{input->workspace().new_id(), "", nullptr, kListCutShort}});
+    cut_short = cut_short || !named;
+  }
+  // An id is never given twice, so a column that the list may have left out can be passed on.
+  for (Output& passed : unchanged_outputs(input->columns)) {
+    passed.info.hidden = true;
+    if (cut_short || passed.info.numbers_rows) outputs.push_back(passed);
+  }
+  return make_projection(input, outputs);
+}
+
+OperatorPtr make_extension(const OperatorPtr& input, std::vector<Output> added) {
+  std::vector<Output> outputs = unchanged_outputs(input->columns);
+  // Spark normalises a floating-point key under the id that it had.
+  std::erase_if(outputs, [&](const Output& old) {
+    return std::ranges::count(added, old.info.id, [](const Output& output) { return output.info.id; }) > 0;
+  });
+  outputs.insert(outputs.end(), added.begin(), added.end());
+  OperatorPtr extended = make_projection(input, outputs);
+  extended->layout_assumption = input->layout_assumption;
+  return extended;
+}
+
+OperatorPtr make_renaming(const OperatorPtr& input, Exprs names) {
+  if (names.empty()) return input;
+  const std::vector<ColumnInfo> sources = input->visible_columns();
+  std::vector<Output> outputs;
+  for (size_t i = 0; i < names.size(); ++i) {
+    const auto same_name = [&](const ColumnInfo& column) { return column.name == names[i].text; };
+    const ColumnInfo* source = input->find(names[i].id);
+    const bool positional = !source && sources.size() == names.size() && input->layout_assumption.empty();
+    if (positional) source = &sources[i];
+    if (!source && std::ranges::count_if(sources, same_name) == 1)
+      source = &*std::ranges::find_if(sources, same_name);
+    Output& output = outputs.emplace_back(Output{{names[i].id, names[i].text}});
+    if (!names[i].is_column()) output.info = {input->workspace().new_id(), "", nullptr, kListCutShort};
+    if (!source && sources.size() == names.size()) {
+      source = &sources[i];
+      output.info.caveats.add({input->layout_assumption});
+    }
+    output.expr = source ? column_expr(*source) : names[i];
+  }
+  for (Output& numbers : unchanged_outputs(input->columns)) {
+    numbers.info.id = input->workspace().new_id();
+    if (numbers.info.numbers_rows) outputs.push_back(numbers);
+  }
+  return make_projection(input, outputs);
+}
+
+OperatorPtr make_union(const std::vector<OperatorPtr>& inputs) { return std::make_shared<UnionRows>(inputs); }
+
+OperatorPtr make_expand(const OperatorPtr& input, const Node& node) {
+  std::vector<OperatorPtr> copies;
+  for (const Expr& copy : node.expressions) {
+    if (copy.kind != ExprKind::List) throw CannotRun(kListCutShort);
+    std::vector<Output> outputs;
+    for (size_t i = 0; i < node.output.size(); ++i) {
+      Output& output = outputs.emplace_back(
+          Output{{node.output[i].id, node.output[i].text, arrow_type(node.output[i].type)}});
+      const bool listed =
+          node.output[i].is_column() && i < copy.args.size() && copy.args[i].kind != ExprKind::Omitted;
+      if (listed) output.expr = copy.args[i];
+      if (!listed || copy.args.size() != node.output.size())
+        output.info = {output.info.id, output.info.name, nullptr, kListCutShort};
+    }
+    copies.push_back(make_projection(input, outputs));
+  }
+  if (copies.empty()) throw CannotRun("the plan does not print what Expand does");
+  return make_union(copies);
+}
+
+}  // namespace planlint

@@ -1,0 +1,238 @@
+#include "execute/projection/projector.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "execute/projection/sampling.h"
+
+namespace planlint {
+namespace {
+
+/// If none is in the sample, the whole has fewer than three samples' worth, 19 times in 20.
+constexpr double kRuleOfThree = 3;
+
+/// A test on scaled totals errs by chance, group by group, and no variance tells by how much.
+constexpr double kTotalsSpread = 4;
+
+double sampled_share(const Scaled& side) { return side.scale > 1 ? 1 - 1 / side.scale : 0; }
+
+/// Gives a projection the uncertainty of the input that it was scaled by.
+Projection with_doubt_of(Projection rows, const Scaled& input) {
+  if (input.rows.value == 0) return rows;
+  rows.low = std::min(rows.low, rows.value * input.rows.low / input.rows.value);
+  rows.high = std::max(rows.high, rows.value * input.rows.high / input.rows.value);
+  return rows;
+}
+
+/// Rows that are chosen or made one input row at a time.
+Projection project_rows(double count, const Scaled& input, std::optional<double> prior) {
+  if (count > 0) {
+    const double variance = count == input.count ? 0 : sampled_share(input) / std::min(count, input.count);
+    return with_doubt_of(project_count(count, input.scale, variance), input);
+  }
+  const double most = kRuleOfThree * sampled_share(input) * input.scale;
+  return {std::min(prior.value_or(most), most / kRuleOfThree), 0, most};
+}
+
+Scaled scaled(const Projection& rows, double count, double scale_if_none) {
+  return {rows, count, count > 0 ? rows.value / count : scale_if_none, true};
+}
+
+/// The rows of a side's sample that have a match in the whole of the other side.
+Projection matched_rows(const MatchProfile& profile, const Scaled& other, std::optional<double> prior) {
+  Projection matched = project_distinct(profile.matched, profile.once, profile.twice, other.scale, prior);
+  if (profile.matched == 0 && other.scale > 1)
+    matched = {std::min(prior.value_or(0), other.scale), 0, kRuleOfThree * other.scale};
+  return at_most(matched, profile.keyed);
+}
+
+Projection unmatched_rows(const MatchProfile& profile, const Projection& matched) {
+  return {profile.rows - matched.value, profile.rows - matched.high, profile.rows - matched.low};
+}
+
+/// Scales rows of a side's sample up, and adds the chance of that sample to their interval.
+Projection of_side(const Projection& rows, const Scaled& side) {
+  const auto margin = [&](double count) { return 2 * std::sqrt(count * sampled_share(side)); };
+  const double high = rows.high + margin(rows.high) + kRuleOfThree * sampled_share(side) * (rows.high == 0);
+  return with_doubt_of(Projection{rows.value, std::max(0.0, rows.low - margin(rows.low)), high} * side.scale,
+                       side);
+}
+
+}  // namespace
+
+Projector::Projector(const Plan& plan, const BoundPlan& run, const Statistics& statistics,
+                     const Estimates& estimates)
+    : plan_(plan), run_(run), estimates_(estimates) {
+  for (NodeId id = 0; id < plan.size(); ++id) {
+    const Scan* scan = plan[id].as<Scan>();
+    const TableStatistics* table = run[id].table ? statistics.find(scan->table, scan->location) : nullptr;
+    if (table && table->rows) full_rows_[run[id].table] = *table->rows;
+  }
+}
+
+const std::optional<Scaled>& Projector::operator[](NodeId id) {
+  if (!known_.contains(id)) {
+    std::optional<Scaled> projected;
+    try {
+      projected = project(id);
+    } catch (const OverLimit&) {  // The counts stand, and the estimator goes on from the nodes below.
+      projected.reset();
+    }
+    known_.emplace(id, projected);
+  }
+  return known_.at(id);
+}
+
+std::map<NodeId, double> Projector::total_scales() {
+  std::map<NodeId, double> scales;
+  for (NodeId id = 0; id < plan_.size(); ++id) {
+    if (!run_[id].grouping) continue;
+    if (const auto& input = (*this)[plan_[id].children[0]]; input && input->scale > 1)
+      scales[id] = input->scale;
+  }
+  return scales;
+}
+
+double Projector::table_scale(const Table& table) const {
+  const auto full = full_rows_.find(&table);
+  return full == full_rows_.end() ? 1 : std::max(1.0, full->second / std::max(1.0, table.rows()));
+}
+
+std::optional<double> Projector::prior(NodeId id) const {
+  const NodeSize& size = estimates_[id];
+  return size.guessed || size.rows.estimate.source < Source::Statistics ? std::nullopt
+                                                                        : size.rows.estimate.value;
+}
+
+std::optional<Scaled> Projector::project(NodeId id) {
+  const Node& node = plan_[id];
+  const BoundNode& bound = run_[id];
+  if (!bound.op || !bound.op->rows) return std::nullopt;
+  const double count = *bound.op->rows;
+  if (bound.table)
+    return bound.table->rows() == 0 && full_rows_.contains(bound.table) ? std::nullopt
+                                                                        : std::optional(of_scan(id, count));
+  if (node.reuses != kNoNode) return (*this)[node.reuses];
+  if (bound.grouping && bound.grouping->key_count() == 0) return Scaled{{1, 1, 1}, 1};
+
+  std::vector<Scaled> inputs;
+  for (const NodeId child : node.children) {
+    if (!(*this)[child]) return std::nullopt;
+    inputs.push_back(*(*this)[child]);
+  }
+  if (std::ranges::none_of(inputs, &Scaled::sampled)) return Scaled{{count, count, count}, count};
+  const Scaled& input = inputs[0];
+  if (node.op == Op::Union) {
+    Projection all;
+    for (const Scaled& each : inputs) all = all + each.rows;
+    return scaled(all, count, input.scale);
+  }
+  if (const Limit* limit = node.as<Limit>(); limit && !bound.early) {
+    return scaled(at_most(input.rows, limit->rows.value_or(input.rows.high)), count, 1);
+  }
+  if (node.op != Op::Filter && node.op != Op::Generate && node.op != Op::Expand && !bound.join &&
+      !bound.grouping)
+    return input;
+
+  const Caveats& below = run_[node.children[0]].op->caveats;
+  const auto unseen = [](const Scaled& each) { return each.sampled && each.count == 0; };
+  if (std::ranges::any_of(inputs, unseen) || (bound.op->caveats.windows && !below.windows))
+    return std::nullopt;
+  if (bound.join) return of_join(id, count, input, inputs[1]);
+  if (bound.grouping) return of_groups(id, count, input);
+  if (!bound.op->caveats.totals || below.totals || count == input.count)
+    return scaled(project_rows(count, input, prior(id)), count, input.scale);
+  if (count == 0) return std::nullopt;
+  // HAVING. The groups that the sample lacks are small ones, so they pass only as far as most groups do.
+  const double rows = count * std::pow(input.scale, count / input.count);
+  return scaled(at_most({rows, rows / kTotalsSpread, rows * kTotalsSpread}, input.rows.high), count, 1);
+}
+
+Scaled Projector::of_scan(NodeId id, double count) const {
+  const Table& table = *run_[id].table;
+  const double scale = table_scale(table), rows = table.rows() * scale;
+  const Scaled whole{{rows, rows, rows}, table.rows(), scale, scale > 1};
+  return {project_rows(count, whole, prior(id)), count, scale, whole.sampled};
+}
+
+Scaled Projector::of_groups(NodeId id, double count, const Scaled& input) const {
+  const auto [once, twice] = run_[id].grouping->rare_groups();
+  const double most = std::min(input.rows.high, estimates_[id].rows.estimate.upper.value_or(input.rows.high));
+  return scaled(at_most(project_distinct(count, once, twice, input.scale, prior(id)), std::max(count, most)),
+                count, 1);
+}
+
+Projection Projector::of_pairs(NodeId id, const MatchProfile* profiles, const Scaled* sides) const {
+  const double pairs = profiles[0].pairs, scale = sides[0].scale * sides[1].scale;
+  if (pairs == 0) return project_rows(0, {.scale = scale}, prior(id));
+  // A row brings all its matches into the sample or none, so skewed keys widen the interval.
+  double variance = 0;
+  for (const int side : {0, 1}) {
+    const MatchProfile& profile = profiles[side];
+    variance +=
+        sampled_share(sides[side]) * std::max(0.0, profile.squares / (pairs * pairs) - 1 / profile.rows);
+  }
+  // A row that meets itself is in the sample at the cost of one draw, not two.
+  const auto self = run_[id].join->self_matches();
+  const double own = self ? self->second : 0;
+  const double count = pairs - own + (self ? own / table_scale(*self->first) : 0);
+  if (own > 0 && own < pairs) variance = std::max(variance, 2 * (pairs - own) / (count * count));
+  Projection rows = with_doubt_of(with_doubt_of(project_count(count, scale, variance), sides[0]), sides[1]);
+
+  // Where no row has two matches, though chance would have given several, the other side's key is unique.
+  // This also covers a sample that was cut along that key, in which every row keeps its match.
+  for (const int side : {0, 1}) {
+    const MatchProfile& profile = profiles[side];
+    if (profile.once < profile.matched) continue;
+    if (profile.matched * profile.matched / (2 * profile.rows) >= kRuleOfThree)
+      rows = at_most(rows, profile.keyed * sides[side].scale);
+    rows = at_most(rows, std::max(pairs, estimates_[id].rows.estimate.upper.value_or(rows.high)));
+  }
+  return rows;
+}
+
+Scaled Projector::of_join(NodeId id, double count, const Scaled& left, const Scaled& right) const {
+  const JoinType type = plan_[id].as<Join>()->type;
+  if (type == JoinType::Existence || type == JoinType::LeftSingle) return left;
+  Joining& join = *run_[id].join;
+  const MatchProfile of_left = join.profile(Side::Left);
+  if (type == JoinType::LeftSemi || type == JoinType::LeftAnti) {
+    std::optional<double> expected = prior(id);
+    if (expected)
+      expected = type == JoinType::LeftSemi ? *expected / left.scale : of_left.rows - *expected / left.scale;
+    const Projection matched = matched_rows(of_left, right, expected);
+    return scaled(of_side(type == JoinType::LeftSemi ? matched : unmatched_rows(of_left, matched), left),
+                  count, left.scale);
+  }
+  const MatchProfile profiles[] = {of_left, join.profile(Side::Right)};
+  const Scaled sides[] = {left, right};
+  Projection rows = of_pairs(id, profiles, sides);
+  double least = 0;
+  for (const int side : {0, 1}) {
+    if (type != JoinType::FullOuter && type != (side == 0 ? JoinType::LeftOuter : JoinType::RightOuter))
+      continue;
+    rows = rows + of_side(unmatched_rows(profiles[side],
+                                         matched_rows(profiles[side], sides[1 - side], std::nullopt)),
+                          sides[side]);
+    least = std::max(least, sides[side].rows.value);
+  }
+  rows = {std::max(rows.value, least), rows.low, std::max(rows.high, least)};
+  return scaled(rows, count, left.scale * right.scale);
+}
+
+Projection project_bytes(const RelationShape& measured, const Projection& rows, const SparkConf& conf) {
+  const auto bytes_at = [&](double count) {
+    const double growth = count / measured.rows;
+    RelationShape shape = measured;
+    shape.rows = count;
+    shape.stored_rows *= growth;
+    // Keys that are all different stay so, and keys that repeat often have all been seen.
+    shape.distinct_keys *= std::pow(growth, measured.distinct_keys / std::max(1.0, measured.stored_rows));
+    if (shape.key_range) shape.key_range = std::max(*shape.key_range, shape.distinct_keys - 1);
+    return relation_bytes(shape, conf);
+  };
+  const double bytes = bytes_at(rows.value);
+  return {bytes, std::min(bytes, bytes_at(rows.low)), std::max(bytes, bytes_at(rows.high))};
+}
+
+}  // namespace planlint
