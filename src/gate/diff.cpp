@@ -166,11 +166,10 @@ std::vector<Reported> worse_findings(std::vector<Reported> old, std::vector<Repo
       {[](const Reported& finding) { return finding.rule + " " + finding.signature; }, rough_identity});
   std::vector<Reported> found;
   for (size_t i = 0; i < now.size(); ++i) {
-    const std::string change = partners[i] != nullptr
-                                   ? outgrown(now[i], partners[i]->severity, partners[i]->size)
-                                   : "this finding is new";
+    const std::string change =
+        partners[i] != nullptr ? outgrown(now[i], partners[i]->severity, partners[i]->size) : "it is new";
     if (change.empty()) continue;
-    now[i].evidence.push_back("since the old plan, " + change);
+    now[i].evidence.push_back("against the old plan: " + change);
     found.push_back(std::move(now[i]));
   }
   return found;

@@ -15,13 +15,22 @@ bool is_unprintable(uint32_t c) {
          (c >= 0x2066 && c <= 0x2069) || c == 0xFFFE || c == 0xFFFF;
 }
 
-std::string with_references(std::string_view text, std::string_view special) {
+/// An underscore between two letters or digits is no markup, and most names have one.
+bool joins_words(std::string_view text, size_t at) {
+  const auto is_plain = [&](size_t i) {
+    return i < text.size() && (is_letter(text[i]) || is_digit(text[i]));
+  };
+  return text[at] == '_' && is_plain(at - 1) && is_plain(at + 1);
+}
+
+std::string with_references(std::string_view raw, std::string_view special) {
+  const std::string text = printable(raw);
   std::string result;
-  for (const char c : printable(text)) {
-    if (special.find(c) == std::string_view::npos) {
-      result += c;
+  for (size_t at = 0; at < text.size(); ++at) {
+    if (special.find(text[at]) == std::string_view::npos || joins_words(text, at)) {
+      result += text[at];
     } else {
-      result += fmt::format("&#{};", static_cast<int>(c));
+      result += fmt::format("&#{};", static_cast<int>(text[at]));
     }
   }
   return result;
