@@ -13,8 +13,7 @@ int binding_power(const Expr& call) {
   const std::string_view name = call.text;
   if (name == "or") return 1;
   if (name == "and") return 2;
-  if (name.starts_with('<') || name.starts_with('>') || name == "=" || name == "like" || name == "rlike")
-    return 3;
+  if (is_one_of(name, "= <=> < <= > >= like rlike")) return 3;
   if (name == "+" || name == "-" || name == "&" || name == "|" || name == "^") return 4;
   return name == "*" || name == "/" || name == "%" || name == "div" ? 5 : 0;
 }

@@ -13,6 +13,8 @@ os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(ROOT / "python"), o
 os.environ["PLANLINT"] = os.path.abspath(os.environ.get("PLANLINT", ROOT / "build/bin/planlint"))
 os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
 os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
+# The queries are tiny, so the JVM's optimising compiler would cost more than it saves.
+os.environ.setdefault("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
 
 PRELUDE = "from pyspark.sql import SparkSession, functions as F; spark = SparkSession.builder.getOrCreate()"
 

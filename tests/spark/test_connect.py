@@ -1,6 +1,5 @@
 import json
 import os
-import socket
 import subprocess
 import sys
 
@@ -38,14 +37,12 @@ write_sample(spark, {"made": ["id"]}, "sample", 1)
 @pytest.mark.skipif(pyspark.__version__ < "4", reason="PySpark 3.5 comes without a Connect server")
 def test_plans_and_closures_are_captured_under_spark_connect(tmp_path):
     (tmp_path / "job.py").write_text(JOB)
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        free_port = probe.getsockname()[1]
     done = subprocess.run(
         [sys.executable, "-m", "planlint_spark", "run", "job.py", "--out", "captures"],
         cwd=tmp_path,
         capture_output=True,
         text=True,
-        env={**os.environ, "SPARK_TESTING": "1"},
+        env={**os.environ, "SPARK_TESTING": "1"},  # The server then takes a free port.
     )
     assert done.returncode == 0, done.stderr
     assert "job.py:13" in done.stdout
