@@ -158,7 +158,7 @@ def test_an_output_that_cannot_be_written_fails_the_run_alone(shop):
         ("check q.txt --baseline absent.json", "absent.json"),
         ("explain cartesian-produce", "did you mean 'cartesian-product'?"),
         ("diff q.txt", "NEW is required"),
-        ("", "Usage"),
+        ("", "Exit codes"),
     ],
 )
 def test_a_slip_on_the_command_line_is_exit_2(shop, words, message):
