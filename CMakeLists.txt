@@ -38,6 +38,11 @@ foreach(layer base plan stats read estimate rules settings gate report cli)
   endif()
 endforeach()
 
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # The parsers live on inlined string_view calls, and a large unit runs out of GCC's budget for them.
+  target_compile_options(planlint_read PRIVATE $<$<CONFIG:Release>:--param=inline-unit-growth=300 --param=max-inline-insns-auto=60>)
+endif()
+
 file(GLOB rule_pages CONFIGURE_DEPENDS rules/*.md)
 if(rule_pages)
   planlint_embed(planlint_rules rule_pages.inc ${rule_pages})

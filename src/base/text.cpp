@@ -26,6 +26,7 @@ size_t edit_distance(std::string_view a, std::string_view b) {
 }
 
 std::optional<double> read_number(std::string_view text, bool whole) {
+  if (text.empty() || is_letter(text[0])) return std::nullopt;
   double value = 0;
   const char* end = text.data() + text.size();
   const auto [stop, error] = std::from_chars(text.data(), end, value);

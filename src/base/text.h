@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <span>
 #include <string>
@@ -11,7 +12,15 @@ namespace planlint {
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }
 constexpr bool is_letter(char c) { return is_upper(c) || (c >= 'a' && c <= 'z'); }
-constexpr bool is_word(char c) { return is_letter(c) || is_digit(c) || c == '_'; }
+
+/// A table, since the readers ask this of nearly every byte.
+inline constexpr std::array<bool, 256> kWordCharacters = [] {
+  std::array<bool, 256> table{};
+  for (char c = '0'; c <= 'z'; ++c) table[c] = is_letter(c) || is_digit(c) || c == '_';
+  return table;
+}();
+constexpr bool is_word(char c) { return kWordCharacters[static_cast<unsigned char>(c)]; }
+
 constexpr bool is_space(char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; }
 
 constexpr bool contains(std::string_view text, std::string_view part) {
@@ -72,6 +81,14 @@ std::string in_words(std::span<const std::string> parts);
 
 /// At most about `limit` bytes, cut between characters and ending in "..." if cut.
 std::string shorten(std::string_view text, size_t limit);
+
+/// The number that the first digits of `text` make, up to nine of them; 0 if there are none.
+constexpr int leading_integer(std::string_view text) {
+  int number = 0;
+  for (size_t at = 0; at < text.size() && at < 9 && is_digit(text[at]); ++at)
+    number = number * 10 + (text[at] - '0');
+  return number;
+}
 
 /// The finite number that is all of `text`.
 std::optional<double> parse_number(std::string_view text);

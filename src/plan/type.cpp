@@ -57,7 +57,7 @@ Type parse_type(std::string_view text) {
   std::string_view word = text.substr(0, std::ranges::find_if_not(text, is_word) - text.begin());
   consume_suffix(word, "Type");
   for (const auto& [name, kind] : kTypeNames) {
-    if (!equals_ignoring_case(word, name)) continue;
+    if (word.size() != name.size() || !equals_ignoring_case(word, name)) continue;
     if (kind != Decimal) return {kind};
     return {kind, decimal_digits(after(text, "("), 10), decimal_digits(after(text, ","), 0)};
   }

@@ -9,7 +9,7 @@
 #include "read/linking/linking.h"
 #include "read/plan_text.h"
 #include "read/run/event_log.h"
-#include "read/run/incidents.h"
+
 #include "read/run/json_fields.h"
 #include "read/run/logged_plan.h"
 #include "read/run/rest_sql.h"
@@ -54,15 +54,9 @@ std::optional<Input> read_json(std::string_view text) {
   return {};
 }
 
-/// One text may hold plans and also Spark's warnings.
 Input read_text(std::string text) {
-  std::vector<Incident> incidents = find_incidents(text);
   Input input = read_plan_text(std::move(text));
-  if (!incidents.empty()) {
-    if (!input.recognised) input = {};
-    input.plans.push_back({.line = incidents[0].line, .incidents = std::move(incidents)});
-  }
-  if (input.recognised || !input.errors.empty()) return input;
+  if (input.recognised) return input;
   return unrecognised("the file holds no Spark plan, event log or Spark warning", kHowToSaveAPlan);
 }
 

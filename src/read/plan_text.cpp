@@ -7,14 +7,13 @@
 #include "base/text.h"
 #include "read/operators/operator_table.h"
 #include "read/plan_builder.h"
+#include "read/run/incidents.h"
 #include "read/text/catalyst_sizes.h"
 #include "read/text/formatted.h"
 #include "read/text/printed_tree.h"
 
 namespace planlint {
 namespace {
-
-bool is_branch(const Line& line) { return branch_column(line.text) != std::string_view::npos; }
 
 /// Flink, Maven and others draw the same trees. Spark's have its operators, with ids or at the leaves.
 bool looks_like_spark(const PrintedTree& tree) {
@@ -56,15 +55,17 @@ class PlanFinder {
       : text_(arena_->adopt(std::move(text))), lines_(unwrapped_lines(text_, *arena_)) {}
 
   Input find() {
+    bool has_other_text = false;
     while (next_ < lines_.size()) {
       const Line& line = lines_[next_];
       if (const std::string_view heading = heading_in(line.text); !heading.empty()) {
         read_section(heading);
-      } else if (is_branch(line)) {
+      } else if (line.branch != kNoBranch) {
         read_headless_tree();
       } else {
         if (line.text.starts_with("Found ") && line.text.ends_with(" WholeStageCodegen subtrees."))
           start_codegen(line);
+        has_other_text = has_other_text || !line.text.empty();
         ++next_;
       }
     }
@@ -72,11 +73,19 @@ class PlanFinder {
     finish_logical();
     if (input_.plans.empty() && input_.errors.empty() && stray_logical_line_ != 0)
       refuse_logical(stray_logical_line_);
+    if (has_other_text || !input_.errors.empty()) add_incidents();
     input_.recognised = !input_.plans.empty() || !input_.errors.empty();
     return std::move(input_);
   }
 
  private:
+  /// A log may hold Spark's warnings beside its plans.
+  void add_incidents() {
+    std::vector<Incident> incidents = find_incidents(text_);
+    if (!incidents.empty())
+      input_.plans.push_back({.line = incidents[0].line, .incidents = std::move(incidents)});
+  }
+
   void read_section(std::string_view heading) {
     const Line& line = lines_[next_++];
     const std::string_view rest = after(line.text, std::string(heading) + " ==");
@@ -120,7 +129,7 @@ class PlanFinder {
   void read_headless_tree() {
     const std::string_view above = next_ > last_tree_end_ ? lines_[next_ - 1].text : "";
     const std::optional<std::string_view> root = root_in(above);
-    const std::string_view branch = lines_[next_].text.substr(branch_column(lines_[next_].text));
+    const std::string_view branch = lines_[next_].text.substr(lines_[next_].branch);
     if (root) --next_;
     const int line = lines_[next_].span.line;
     PrintedTree tree = read_whole_tree(root ? *root : trim(branch.substr(2)));

@@ -72,6 +72,7 @@ Findings check_large_literal(const Subject& subject) {
     const Node& node = subject.plan[id];
     BakedData largest;
     const auto consider = [&](const Expr& expr) {
+      if (expr.is_column()) return;
       const BakedData data = baked_into(expr);
       if ((data.values >= least_values || data.bytes >= least_bytes) && data.values > largest.values)
         largest = data;

@@ -71,8 +71,7 @@ class Exchanges {
 
   NodeId reused_by(const Node& reuse) const {
     if (reuse.number >= 0) {
-      const auto found = by_number_.find(static_cast<int>(
-          std::min(1e9, leading_number(after(reuse.arguments, "operator id: ")).value_or(-1))));
+      const auto found = by_number_.find(leading_integer(after(reuse.arguments, "operator id: ")));
       return found == by_number_.end() ? kNoNode : found->second;
     }
     const std::string_view text =

@@ -41,7 +41,9 @@ class ExpressionParser {
     const size_t mark = stack_.size();
     const size_t start = at_++;
     const bool of_lists = peek() == '[' && start == 0;
-    bare_.tight_commas = !contains(before(rest(), "]"), ", ");
+    const size_t comma = text_.find(',', at_);
+    bare_.tight_commas =
+        comma < text_.size() - 1 && text_[comma + 1] != ' ' && !contains(before(rest(), "]"), ", ");
     // An empty string at the end of a list leaves nothing between the comma and the bracket.
     for (bool more = peek() != ']'; more && at_ < text_.size(); more = eat(", ") || eat(",")) {
       const Expr element = of_lists && peek() == '[' ? list() : item(Until::Bracket);
@@ -113,6 +115,12 @@ class ExpressionParser {
   /// An expression with its alias or sort direction. A string may hold an open bracket, hence the second try.
   Expr item(Until until) {
     const size_t start = at_;
+    // Most items are a plain column, which needs no descent.
+    while (is_word(peek())) ++at_;
+    if (const size_t hash = std::exchange(at_, end_of_id(text_, at_)); at_ > hash && at_boundary(until)) {
+      return make_column(text_.substr(start, hash - start), since(hash));
+    }
+    at_ = start;
     for (const bool nested : {true, false}) {
       bare_.brackets_nest = nested;
       const Expr expr = named(until == Until::End     ? Slot::Last

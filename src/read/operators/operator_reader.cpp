@@ -133,8 +133,8 @@ class ArgumentReader {
   void read_project() {
     if (const std::optional<std::string_view> output = detail(details_, "Output")) {
       node_.output = parse_list(*output, arena_);
-    } else if (node_.name.starts_with("Comet") && !contains(text_, " AS ")) {
-      node_.output = parse_columns(text_, arena_);  // The second list says the same.
+    } else if (node_.name.starts_with("Comet") && contains(text_, "], [")) {
+      node_.output = parse_list(text_.substr(text_.find("], [") + 3), arena_);
     } else {
       node_.output = list(-1);
     }
@@ -231,9 +231,9 @@ class ArgumentReader {
 }  // namespace
 
 std::optional<std::string_view> detail(std::string_view details, std::string_view key) {
-  for (; !details.empty(); details = after(details, "\n")) {
-    if (details[0] != key[0] || !details.starts_with(key)) continue;
-    const std::string_view rest = details.substr(key.size());
+  for (size_t at = details.find(key); at != std::string_view::npos; at = details.find(key, at + 1)) {
+    if (at > 0 && details[at - 1] != '\n') continue;
+    const std::string_view rest = details.substr(at + key.size());
     const size_t colon = rest.substr(0, 12).find(':');
     if (colon == std::string_view::npos || (colon > 1 && !rest.starts_with(" ["))) continue;
     // A string may hold line breaks, so the value goes on up to the next line that starts like a key.

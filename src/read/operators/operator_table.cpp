@@ -17,7 +17,7 @@ constexpr std::string_view kEngineSuffixes[] = {"Transformer", "Exec"};
 constexpr OperatorKind kOperators[] = {
     {"Scan FileScan FileSourceScan BatchScan HiveTableScan HiveScan RowDataSourceScan DataSourceV2Scan "
      "ScanV2 RDDScan ExternalRDDScan MicroBatchScan ContinuousScan StreamingRelation ParquetScan "
-     "OrcScan FileGpuScan NativeScan IcebergScan DeltaScan JsonScan PhysicalRDD",
+     "OrcScan FileGpuScan IcebergScan DeltaScan JsonScan PhysicalRDD",
      Op::Scan},
     {"LocalTableScan", Op::LocalScan},
     {"Range OneRowRelation EmptyRelation", Op::Range},
@@ -48,7 +48,7 @@ constexpr OperatorKind kOperators[] = {
     {"InMemoryTableScan InMemoryRelation InMemoryColumnarTableScan", Op::Cache},
     {"ReusedExchange", Op::Reuse},
     {"Subquery ReusedSubquery SubqueryBroadcast SubqueryAdaptiveBroadcast", Op::Subquery},
-    {"AdaptiveSparkPlan WholeStageCodegen InputAdapter InputIterator ColumnarToRow RowToColumnar "
+    {"AdaptiveSparkPlan WholeStageCodegen InputAdapter InputIterator RowToColumnar "
      "RowToVeloxColumnar RowToCHNativeColumnar SparkColumnarToColumnar SparkRowToColumnar "
      "SparkToColumnar ToRow ToNative ConvertToNative ConvertToUnsafe ConvertToSafe ShuffleQueryStage "
      "BroadcastQueryStage TableCacheQueryStage ResultQueryStage AQEShuffleRead CustomShuffleReader "
@@ -93,11 +93,8 @@ const OperatorKind* find_exactly(std::string_view name) {
 
 const OperatorKind* find_operator(std::string_view name) {
   for (const std::string_view suffix : kEngineSuffixes) consume_suffix(name, suffix);
-  const OperatorKind* kind = find_exactly(name);
-  for (const std::string_view prefix : kEnginePrefixes) {
-    if (kind == nullptr && consume(name, prefix)) kind = find_exactly(name);
-  }
-  return kind;
+  for (const std::string_view prefix : kEnginePrefixes) consume(name, prefix);
+  return find_exactly(name);
 }
 
 OperatorKind classify_operator(std::string_view name) {
@@ -120,12 +117,10 @@ OperatorKind classify_operator(std::string_view name) {
 }
 
 bool is_logical_operator(std::string_view name) {
-  for (const std::string_view logical :
-       {"Join", "LateralJoin", "Aggregate", "Relation", "RelationV2", "LogicalRelation", "LocalRelation",
-        "LogicalRDD", "HiveTableRelation", "SubqueryAlias", "UnresolvedRelation", "ResolvedHint"}) {
-    if (name == logical) return true;
-  }
-  return false;
+  return name.ends_with("Relation")
+             ? is_one_of(name, "Relation LogicalRelation LocalRelation HiveTableRelation UnresolvedRelation")
+             : name == "Join" || name == "Aggregate" || name == "LateralJoin" || name == "RelationV2" ||
+                   name == "LogicalRDD" || name == "SubqueryAlias" || name == "ResolvedHint";
 }
 
 std::string_view operator_name(std::string_view line) {
@@ -134,7 +129,7 @@ std::string_view operator_name(std::string_view line) {
 }
 
 std::string_view without_stage_mark(std::string_view line) {
-  while (!line.empty() && contains("*^!' ", line.substr(0, 1))) {
+  while (!line.empty() && !is_letter(line[0]) && contains("*^!' ", line.substr(0, 1))) {
     line.remove_prefix(1);
     const size_t close = line.starts_with('(') ? line.substr(0, 12).find(')') : std::string_view::npos;
     if (close != std::string_view::npos) line.remove_prefix(close + 1);

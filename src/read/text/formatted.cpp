@@ -13,13 +13,11 @@ namespace {
 /// The number of a block's heading, "(7) Filter"; -1 for any other line.
 int block_number(std::string_view line) {
   if (!line.starts_with('(')) return -1;
-  int number = 0;
   size_t at = 1;
-  for (; at < std::min<size_t>(line.size(), 9) && is_digit(line[at]); ++at)
-    number = number * 10 + (line[at] - '0');
-  return at > 1 && line.substr(at).starts_with(") ") && at + 2 < line.size() && is_letter(line[at + 2])
-             ? number
-             : -1;
+  while (at < line.size() && is_digit(line[at])) ++at;
+  const bool is_heading =
+      at > 1 && line.substr(at).starts_with(") ") && at + 2 < line.size() && is_letter(line[at + 2]);
+  return is_heading ? leading_integer(line.substr(1)) : -1;
 }
 
 /// "Subquery subquery#94, [id=#352]" and "day#8 IN dynamicpruning#9" both name their subquery.
@@ -57,7 +55,7 @@ class FormattedReader {
     if (next_ == lines_.size()) return true;
     const std::string_view line = lines_[next_].text;
     return starts_subqueries(line) || line.starts_with("```") ||
-           (contains(line, "Plan ==") && !heading_in(line).empty());
+           (line.ends_with(" ==") && !heading_in(line).empty());
   }
 
   /// Gives their details to the operators from `first` on. The initial plan's blocks stand between theirs.
@@ -78,7 +76,7 @@ class FormattedReader {
       // Spark 3.1 numbers a cached plan afresh, so the name must fit too.
       const std::string_view name = operator_name(after(block, ") "));
       for (auto [each, end] = by_number_.equal_range(number); each != end; ++each) {
-        if (operator_name(operators[each->second].text) == name) operators[each->second].details = block;
+        if (operators[each->second].text.starts_with(name)) operators[each->second].details = block;
       }
       last_number = std::max(last_number, number);
     }
@@ -142,8 +140,7 @@ class FormattedReader {
 
     // A host that we do not have is in the initial plan. The final one runs the subquery too, unless it only
     // prunes partitions, which is planned anew.
-    const auto host = by_number_.find(
-        static_cast<int>(std::min(1e9, leading_number(after(heading.text, "operator id = ")).value_or(-2))));
+    const auto host = by_number_.find(leading_integer(after(heading.text, "operator id = ")));
     const bool superseded = host == by_number_.end() && name.starts_with("dynamicpruning");
     if (superseded || !subquery_roots_.insert(subquery.operators[0].number).second) return skip_blocks();
 

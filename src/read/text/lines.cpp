@@ -62,11 +62,10 @@ std::optional<std::string_view> notebook_string(std::string_view line, bool cont
 
 std::vector<Line> split_lines(std::string_view text, Arena& arena) {
   const bool may_have_escapes = contains(text, "\\");
-  const bool is_marked_up =
-      contains(text, "\\*(") || contains(text, "struct&lt;") || contains(text, kNoBreakSpace);
+  const bool is_marked_up = contains(text, "\\*(") || contains(text, "&lt;") || contains(text, kNoBreakSpace);
   const char line_end = contains(text, "\n") ? '\n' : '\r';
   std::vector<Line> lines;
-  lines.reserve(text.size() / 48);
+  lines.reserve(std::min<size_t>(text.size() / 32, 1 << 16));
   bool in_notebook = false;
   for (int number = 1; !text.empty(); ++number) {
     const size_t end = std::min(text.find(line_end), text.size());
@@ -133,11 +132,15 @@ bool strip_margin(Line& line, std::string_view margin) {
 }  // namespace
 
 Span Line::span_of(std::string_view part) const {
-  return {span.line, span.column + code_points(text.substr(0, part.data() - text.data()))};
+  const size_t offset = part.data() - text.data();
+  const size_t drawing = branch == kNoBranch ? 0 : std::min(branch, offset);  // It is all ASCII.
+  return {span.line,
+          span.column + static_cast<int>(drawing) + code_points(text.substr(drawing, offset - drawing))};
 }
 
 size_t branch_column(std::string_view line) {
   size_t at = 0;
+  while (line.substr(at).starts_with("   ") || line.substr(at).starts_with(":  ")) at += 3;
   while (at < line.size() && (line[at] == ' ' || line[at] == ':' || line[at] == '\t')) ++at;
   const std::string_view rest = line.substr(at);
   if (rest.starts_with("+- ") || rest == "+-") return at;
@@ -155,7 +158,7 @@ std::string_view heading_in(std::string_view line) {
 
 std::vector<Line> unwrapped_lines(std::string_view text, Arena& arena) {
   std::vector<Line> lines = split_lines(text, arena);
-  if (text.starts_with("== ") && text.find("== Physical Plan ==", 1) == kNone)
+  if (text.starts_with("== ") && find_text(text, "== Physical Plan ==", 1) == kNone)
     return lines;  // As Spark wrote it.
   for (size_t i = 0; i < lines.size();) {
     const std::optional<std::string_view> margin = margin_at(lines, i);

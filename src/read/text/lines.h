@@ -8,12 +8,19 @@
 
 namespace planlint {
 
+constexpr size_t kNoBranch = std::string_view::npos;
+
+/// Where the "+- " or ":- " of a tree's branch starts, if only spaces and ":" precede it.
+size_t branch_column(std::string_view line);
+
 /// A line of a plan as Spark printed it, and where it starts in the file.
 struct Line {
   std::string_view text;
   Span span;
   bool intact =
       true;  ///< Whether `text` follows the previous line's in memory, with only a line end between.
+
+  size_t branch = branch_column(text);
 
   /// Where `part`, a piece of `text`, starts in the file.
   Span span_of(std::string_view part) const;
@@ -25,9 +32,6 @@ std::vector<Line> unwrapped_lines(std::string_view text, Arena& arena);
 
 /// The lines as one text.
 std::string_view joined(std::span<const Line> lines, Arena& arena);
-
-/// Where the "+- " or ":- " of a tree's branch starts, if only spaces and ":" precede it; otherwise npos.
-size_t branch_column(std::string_view line);
 
 /// "Physical Plan" for a line that holds "== Physical Plan =="; empty if it holds no heading of Spark's.
 std::string_view heading_in(std::string_view line);

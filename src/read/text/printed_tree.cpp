@@ -10,8 +10,6 @@
 namespace planlint {
 namespace {
 
-constexpr size_t kNotABranch = std::string_view::npos;
-
 bool is_remark(std::string_view line) {
   line = trim(line);
   return line.empty() || line.starts_with("//") || line.starts_with("#") || line.starts_with("--");
@@ -27,7 +25,7 @@ int take_number(std::string_view& text, Arena& arena) {
     return -1;
   const std::string_view label = text.substr(0, start - 2);
   if (label.starts_with("WholeStageCodegen") && !label.ends_with("Transformer")) return -1;
-  const int number = static_cast<int>(*leading_number(text.substr(start)));
+  const int number = leading_integer(text.substr(start));
   text = end == text.size() ? label : arena.copy_text(std::string(label).append(text.substr(end)));
   return number;
 }
@@ -42,12 +40,12 @@ class TreeReader {
   PrintedTree read(std::string_view root) {
     try {
       read_subtree(root, 0, -1, 1);
-      if (branch() != kNotABranch)
+      if (branch() != kNoBranch)
         throw damaged_plan(lines_[next_].span.line,
                            "this line fits nowhere in the tree above it: the indentation is damaged");
     } catch (const InputError& error) {
       tree_.damage = error;
-      for (; branch() != kNotABranch; ++next_) {
+      for (; branch() != kNoBranch; ++next_) {
         tree_.operators.push_back({without_stage_mark(label()), lines_[next_].span});
       }
     }
@@ -55,10 +53,10 @@ class TreeReader {
   }
 
  private:
-  size_t branch() const { return next_ < lines_.size() ? branch_column(lines_[next_].text) : kNotABranch; }
+  size_t branch() const { return next_ < lines_.size() ? lines_[next_].branch : kNoBranch; }
   std::string_view label() const { return trim(lines_[next_].text.substr(branch() + 2)); }
   bool at_section() const {
-    return branch() != kNotABranch && label().starts_with("== ") && label().ends_with(" Plan ==");
+    return branch() != kNoBranch && lines_[next_].text.ends_with(" Plan ==") && label().starts_with("== ");
   }
 
   /// `least_column` is the first at which a child may branch.
@@ -69,7 +67,7 @@ class TreeReader {
       return read_sections(id, depth);
 
     // Subqueries come first, further right than the children.
-    size_t closed_from = kNotABranch;
+    size_t closed_from = kNoBranch;
     bool promised = false;
     for (size_t column = branch(); column >= least_column && column < closed_from && !at_section();
          column = branch()) {
@@ -102,7 +100,7 @@ class TreeReader {
       } catch (const InputError&) {
         // Nothing is lost with the end of the outermost initial plan, unless subqueries followed it.
         if (section == 0 || outer_promises > 0 || tree_.operators[adaptive].number >= 0) throw;
-        while (branch() != kNotABranch) ++next_;
+        while (branch() != kNoBranch) ++next_;
       }
       if (section == 1) tree_.operators.resize(kept);
     }
@@ -117,7 +115,7 @@ class TreeReader {
       throw damaged_plan(printed.span.line, text.empty() ? "the plan is cut off"
                                                          : "'" + shorten(text, 40) + "' is not an operator");
     }
-    if (branch() == kNotABranch) read_continuation(first, name, printed.text);
+    if (branch() == kNoBranch) read_continuation(first, name, printed.text);
     printed.number = take_number(printed.text, arena_);
     tree_.operators.push_back(printed);
     return static_cast<int>(tree_.operators.size()) - 1;
@@ -129,11 +127,10 @@ class TreeReader {
     const bool query_goes_on = contains(text, "((") && !contains(text, "#");
     if (!tree_goes_on && !query_goes_on) return;
     size_t end = next_;
-    while (end < lines_.size() && branch_column(lines_[end].text) == kNotABranch &&
-           heading_in(lines_[end].text).empty()) {
+    while (end < lines_.size() && lines_[end].branch == kNoBranch && heading_in(lines_[end].text).empty()) {
       if (contains(lines_[end++].text, "#") && !tree_goes_on) break;
     }
-    const bool reaches_branch = end < lines_.size() && branch_column(lines_[end].text) != kNotABranch;
+    const bool reaches_branch = end < lines_.size() && lines_[end].branch != kNoBranch;
     if (tree_goes_on ? !reaches_branch : !contains(lines_[end - 1].text, "#")) return;
     next_ = end;
     while (end > first + 1 && is_remark(lines_[end - 1].text)) --end;
