@@ -12,7 +12,7 @@ namespace planlint {
 /// The end of the id that starts at `at`, such as "#12L"; `at` itself if there is none. Golden files mask ids
 /// as "#X", and a stream's event-time column has its watermark behind: "#3-T600000ms".
 inline size_t end_of_id(std::string_view text, size_t at) {
-  if (at + 1 >= text.size() || text[at] != '#') return at;
+  if (at >= text.size() || at + 1 == text.size() || text[at] != '#') return at;
   size_t end = at + 1;
   if (text[end] == 'X' || text[end] == 'x') {
     ++end;

@@ -89,9 +89,9 @@ std::vector<Line> split_lines(std::string_view text, Arena& arena) {
       add_unescaped(line.text, line.span);
     } else {
       lines.push_back(line);
+      const char* start = line.text.data();
       lines.back().intact =
-          lines.size() == 1 ||
-          lines[lines.size() - 2].text.data() + lines[lines.size() - 2].text.size() + 1 == line.text.data();
+          lines.size() == 1 || (start != nullptr && lines[lines.size() - 2].text.end() == start - 1);
     }
   }
   return lines;
