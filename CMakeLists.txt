@@ -3,6 +3,7 @@ project(planlint VERSION 0.1.0 DESCRIPTION "A static linter for Apache Spark pla
 
 option(PLANLINT_STATIC "Link the linter statically, so that it starts in under a millisecond" ON)
 option(PLANLINT_TESTS "Build the tests" ON)
+option(PLANLINT_FUZZ "Build the libFuzzer program; see fuzz/run" OFF)
 option(PLANLINT_WERROR "Treat compiler warnings as errors" OFF)
 set(PLANLINT_ARROW_PREFIX "" CACHE PATH "Where Apache Arrow is installed; empty leaves the data commands out")
 
@@ -68,4 +69,8 @@ endif()
 if(PLANLINT_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+
+if(PLANLINT_TESTS OR PLANLINT_FUZZ)
+  add_subdirectory(fuzz)
 endif()
