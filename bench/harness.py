@@ -107,7 +107,8 @@ class Bench:
         subprocess.run(
             ["hyperfine", *flags, *map(_quoted, commands)], cwd=self.folder, check=True, capture_output=True
         )
-        return [result["min"] for result in json.loads(report.read_text())["results"]]
+        results = json.loads(report.read_text())["results"]
+        return [each["user"] + each["system"] if self.options.cpu_time else each["min"] for each in results]
 
 
 def size_of(path: Path) -> str:

@@ -24,6 +24,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("groups", nargs="*", metavar="GROUP", help=f"{', '.join(names)}; all by default")
     parser.add_argument("--planlint", type=Path, default=ROOT / "build/bin/planlint", help="a release build")
+    parser.add_argument("--cpu-time", action="store_true", help="instead of wall time, for a busy machine")
     for group in groups.values():
         if hasattr(group, "add_arguments"):
             group.add_arguments(parser)

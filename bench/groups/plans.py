@@ -40,6 +40,5 @@ def measure(bench: Bench) -> Iterator[Row]:
         large, small = bench.write("large.txt", make(size)), bench.write("small.txt", make(size // 10))
         case = f"{case}, {size_of(large)}"
         yield bench.compare(case, [*check, large], "grep", [*GREP, large])
-        yield bench.compare(
-            case, [*check, large], f"a tenth, {size_of(small)}", [*check, small], max_ratio=15
-        )
+        limit = round(1.5 * large.stat().st_size / small.stat().st_size)
+        yield bench.compare(case, [*check, large], f"a tenth, {size_of(small)}", [*check, small], limit)

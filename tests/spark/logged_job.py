@@ -31,7 +31,8 @@ QUERIES = {
     "no-match": "select count(*) from a join b on a + 5000 < b",
     "cache": "select count(*) from cached x join (select distinct name from cached) y on x.name = y.name",
     "write": "create table pairs using parquet as select * from a join b on a < b",
-    "failed": "select max(if(order_id = 19990, raise_error('boom'), 1)) from orders join customers using (cust)",
+    "failed": "select max(if(order_id = 19990, raise_error('boom'), 1)) "
+    "from orders join customers using (cust)",
     "too-large": "select /*+ broadcast(r) */ max(h) from orders "
     "join (select id, sha2(cast(id as string), 512) h from range(100000)) r on order_id = id",
 }
@@ -83,11 +84,19 @@ def run(spark, name, query, fails=False):
         spark.sql(query).collect()
 
 
+def cancel_next_job(context):
+    while not context.statusTracker().getJobIdsForGroup("killed"):
+        time.sleep(0.1)
+    context.cancelJobGroup("killed")
+
+
 def run_queries(spark, out):
     for name, query in QUERIES.items():
         run(spark, name, query, fails=name in ("failed", "too-large"))
-    threading.Timer(2, spark.sparkContext.cancelAllJobs).start()
+    spark.sparkContext.setJobGroup("killed", "killed")
+    threading.Thread(target=cancel_next_job, args=[spark.sparkContext], daemon=True).start()
     run(spark, "killed", "select max(hash(note, id)) from orders cross join range(100000000000)", fails=True)
+    spark.sparkContext.setLocalProperty("spark.jobGroup.id", None)
     run(spark, "misspelt", "select nothing from a", fails=True)
     spark.conf.set("spark.sql.adaptive.enabled", "false")
     for name in ("reuse", "subquery", "pruned-by-join"):

@@ -80,7 +80,9 @@ def test_the_killed_query_is_judged(report):
 
 def test_the_failed_broadcast_is_reported(run):
     findings = json.loads(planlint("check", run / "logs", "--format", "json").stdout)["findings"]
-    assert any(f["rule"] == "oversized-broadcast" and "maxResultSize" in json.dumps(f) for f in findings)
+    assert any(
+        f["rule"] == "oversized-broadcast" and "does not fit in the driver" in f["message"] for f in findings
+    )
 
 
 def test_the_driver_log_shows_the_large_task(run):
