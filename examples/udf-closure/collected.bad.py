@@ -4,13 +4,13 @@ from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 
 spark = SparkSession.builder.getOrCreate()
-stores = (
-    spark.table("stores")
-    .where("store_id IS NOT NULL")
-    .groupBy("store_id")
-    .agg(F.max("address").alias("address"))
+regions = (
+    spark.table("regions")
+    .where("region_id IS NOT NULL")
+    .groupBy("region_id")
+    .agg(F.max("region_name").alias("region_name"))
 )
-addresses = {row.store_id: row.address for row in stores.collect()}
-address_of = F.udf(lambda key: addresses.get(key))
-result = spark.table("orders").select("order_id", address_of("store_id").alias("address"))
+names = {row.region_id: row.region_name for row in regions.collect()}
+name_of = F.udf(lambda key: names.get(key))
+result = spark.table("orders").select("order_id", name_of("region_id").alias("region_name"))
 result.write.format("noop").mode("overwrite").save()

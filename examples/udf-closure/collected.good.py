@@ -5,6 +5,6 @@ from pyspark.sql import functions as F
 
 spark = SparkSession.builder.getOrCreate()
 rows = spark.table("orders")
-lookup = spark.table("stores").groupBy("store_id").agg(F.max("address").alias("address"))
-result = rows.join(lookup, "store_id", "left").select("order_id", "address")
+lookup = spark.table("regions").groupBy("region_id").agg(F.max("region_name").alias("region_name"))
+result = rows.join(lookup, "region_id", "left").select("order_id", "region_name")
 result.write.format("noop").mode("overwrite").save()

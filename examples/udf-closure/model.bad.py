@@ -1,7 +1,6 @@
 """A UDF captures a model that the driver loaded."""
 
 import scoring
-
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 

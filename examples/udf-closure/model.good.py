@@ -1,7 +1,6 @@
 """Each executor loads the model once."""
 
 import scoring
-
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 

@@ -35,7 +35,7 @@ class CaptureFolder:
         self.written = 0
         self._folder = folder
         self._prefix = prefix
-        self._plans: set[str] = set()
+        self._queries: set[str] = set()
         self._closures: set[Closure] = set()
         folder.mkdir(parents=True, exist_ok=True)
         for stale in folder.iterdir():
@@ -45,9 +45,10 @@ class CaptureFolder:
     def add(self, capture: Capture) -> None:
         """A query or closure that the job uses again is written once."""
         closures = [closure for closure in capture.closures if closure not in self._closures]
-        if not closures and (not capture.plan or capture.plan in self._plans):
+        query = repr((capture.plan, capture.operators, capture.settings))
+        if not closures and (not capture.plan or query in self._queries):
             return
-        self._plans.add(capture.plan)
+        self._queries.add(query)
         self._closures.update(closures)
         self.written += 1
         path = self._folder / f"{self._prefix}.{self.written:03}.json"

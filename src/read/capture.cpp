@@ -111,6 +111,13 @@ Closure read_closure(const Value& entry, JobSource& source) {
 
 bool is_capture(std::string_view text) { return consume(text, "{") && trim(text).starts_with(kCaptureKey); }
 
+bool holds_withheld_value(std::string_view literal) {
+  for (size_t at = literal.find("xx"); at != std::string_view::npos; at = literal.find("xx", at + 1)) {
+    if (at + 2 < literal.size() && literal[at + 2] >= '1' && literal[at + 2] <= '9') return true;
+  }
+  return false;
+}
+
 Plan read_capture(std::string_view text) {
   const Document document("", std::string(text));
   const Value capture = document.root();

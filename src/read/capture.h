@@ -10,6 +10,11 @@ namespace planlint {
 
 bool is_capture(std::string_view text);
 
+constexpr const char* kWithheldValue = "the capture withholds a value that the query uses";
+
+/// Whether a literal holds a word such as "xx12", which a capture puts in place of a value.
+bool holds_withheld_value(std::string_view literal);
+
 /// Throws InputError, with a line but no file.
 Plan read_capture(std::string_view text);
 

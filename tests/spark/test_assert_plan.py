@@ -1,6 +1,7 @@
 import pytest
-from planlint_spark import PlanlintError, assert_plan, production_tables
 from pyspark.sql import functions as F
+
+from planlint_spark import PlanlintError, assert_plan, production_tables
 
 pytest_plugins = ["pytester"]
 

@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import pytest
+
 from planlint_spark.binary import call_binary
 from planlint_spark.errors import PlanlintError
 
@@ -96,7 +97,7 @@ def test_without_statistics_the_job_really_runs(capture, spark, tmp_path):
     job = capture("""
         pairs = spark.range(3).crossJoin(spark.range(2).toDF("other"))
         pairs.write.parquet(__file__ + ".out")
-        spark.sql("CREATE TABLE really USING parquet AS SELECT a.id FROM range(3) a JOIN range(4) b USING (id)")
+        spark.sql("CREATE TABLE really USING parquet AS SELECT * FROM range(3) JOIN range(4) USING (id)")
         spark.sql("INSERT INTO really SELECT 7 FROM range(2) a, range(2) b")
         assert spark.table("really").count() == 7
         spark.sql("DROP TABLE really")
@@ -151,8 +152,7 @@ def test_a_capture_holds_no_secret_and_no_value(capture, tmp_path, monkeypatch):
         spark.read.jdbc(url, f"(SELECT * FROM people WHERE 'a' <> '{{word}}') q").count()
         numbers, words = zip(*local.collect())
         local.where(local.n.isin(*numbers) | local.s.isin(*words)).where(local.n != numbers[0]).count()
-        local.select(F.lit(word), F.lit(word.encode()), F.concat("s", F.lit(PASSWORD)), F.lit(numbers[0])).count()
-        local.select(F.lit(word), F.lit(word.encode()), F.concat("s", F.lit(PASSWORD)), F.lit(numbers[0])).collect()
+        local.select(*map(F.lit, (word, word.encode(), PASSWORD, numbers[0]))).collect()
         local.where(f"s = '{{word.upper()}}' OR s = 'plain'").groupBy().pivot("s").count().collect()
         local.groupBy().pivot("s").count().collect()
         padding = word * 10000

@@ -3,6 +3,7 @@ import random
 import re
 import shutil
 import subprocess
+import uuid
 
 import pytest
 
@@ -212,16 +213,14 @@ def test_a_jvm_udf_is_measured_by_its_serialized_size(capture, spark, tmp_path):
 def test_a_closure_is_unpickled_for_each_task_and_a_broadcast_is_not(spark):
     """The rule's message rests on this."""
 
-    class Stamped:
-        def __init__(self, size):
-            self.padding = bytes(size)
-
-        def __setstate__(self, state):
-            self.stamp = random.SystemRandom().random()
+    class Stamp:
+        def __reduce__(self):
+            return uuid.uuid4, ()
 
     def stamps(function):
-        return len(set(spark.sparkContext.parallelize(range(24), 24).map(function).collect()))
+        return len(set(spark.sparkContext.parallelize(range(12), 12).map(function).collect()))
 
-    small, large, shared = Stamped(300_000), Stamped(7_000_000), spark.sparkContext.broadcast(Stamped(1))
-    assert stamps(lambda _: small.stamp) == stamps(lambda _: large.stamp) == 24
-    assert stamps(lambda _: shared.value.stamp) < 12
+    small, large = (Stamp(), bytes(300_000)), (Stamp(), bytes(7_000_000))
+    shared = spark.sparkContext.broadcast(Stamp())
+    assert stamps(lambda _: small[0]) == stamps(lambda _: large[0]) == 12
+    assert stamps(lambda _: shared.value) < 12

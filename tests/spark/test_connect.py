@@ -5,6 +5,7 @@ import sys
 
 import pyspark
 import pytest
+
 from planlint_spark.binary import call_binary
 
 JOB = """\

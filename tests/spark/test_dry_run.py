@@ -1,16 +1,19 @@
 import json
 import re
 import socket
+import textwrap
 
 import pytest
+
 from planlint_spark.binary import call_binary
 
 QUERIES = {
     "missing-on": "SELECT * FROM orders JOIN customers",
     "date-range": "SELECT * FROM orders JOIN promotions ON order_day BETWEEN start_day AND end_day",
     "above-average": "SELECT o.* FROM orders o JOIN (SELECT avg(amount) mean FROM orders) ON amount > mean",
-    "fact-to-large-dimension": "SELECT * FROM orders o LEFT JOIN customers c ON o.customer_id = c.customer_id",
-    "broadcast-grown-dimension": "SELECT /*+ BROADCAST(c) */ * FROM orders o JOIN customers c USING (customer_id)",
+    "fact-to-large-dimension": "SELECT * FROM orders LEFT JOIN customers USING (customer_id)",
+    "broadcast-grown-dimension": """SELECT /*+ BROADCAST(customers) */ *
+                                    FROM orders JOIN customers USING (customer_id)""",
     "star": """SELECT region_name, year, sum(amount) FROM orders
                JOIN regions USING (region_id) JOIN calendar ON order_day = day GROUP BY ALL""",
 }
@@ -27,7 +30,7 @@ def files_in(folder):
 @pytest.fixture
 def statistics(tmp_path):
     def write(text):
-        (tmp_path / "stats.yaml").write_text(text)
+        (tmp_path / "stats.yaml").write_text(textwrap.dedent(text))
         return tmp_path / "stats.yaml"
 
     return write
@@ -45,7 +48,8 @@ def test_a_job_with_no_data_gets_productions_joins(capture, shop_stats, name):
 def test_tables_are_found_by_name_and_by_path(capture, statistics):
     stats = statistics("""
         tables:
-          main.sales.facts: {rows: 1e9, bytes: 9 GiB, partitioned_by: [day], columns: {k: {type: int}, day: {type: date}}}
+          main.sales.facts:
+            {rows: 1e9, bytes: 9 GiB, partitioned_by: [day], columns: {k: {type: int}, day: {type: date}}}
           lake/dim: {rows: 10, bytes: 1 KiB, columns: {k: {type: int}, a: {type: string}}}
           other: {rows: 1e8, path: /lake/v2/big, columns: {k: {type: int}}}
     """)
@@ -57,7 +61,8 @@ def test_tables_are_found_by_name_and_by_path(capture, statistics):
         facts.join(dim, "k").write.save("a")
         facts.join(spark.read.csv("/lake/v2/big/day=1/*.csv", header=True), "k").write.save("b")
         spark.sql("SELECT * FROM sales.facts, parquet.`lake/dim` d WHERE facts.k = d.k").write.save("c")
-        spark.sql("WITH facts AS (SELECT k FROM facts) SELECT * FROM facts JOIN {d} USING (k)", d=dim).write.save("d")
+        shadowing = "WITH facts AS (SELECT k FROM facts) SELECT * FROM facts JOIN {dim} USING (k)"
+        spark.sql(shadowing, dim=dim).write.save("d")
         facts.join(spark.read.schema("k int").json("/not/listed"), "k").write.save("e")
         """,
         stats,
@@ -192,6 +197,20 @@ def test_no_real_source_is_read(capture, spark, statistics, tmp_path):
         result_rows=0,
     )
     assert job.code == 0
+
+
+def test_the_jobs_own_settings_stay_and_its_catalogs_go(capture, shop_stats):
+    job = capture(
+        """
+        spark.conf.set("spark.sql.catalog.lake", "org.example.Missing")
+        assert spark.conf.get("spark.report.table") == "regions"
+        spark.sql("SELECT * FROM lake.shop.${spark.report.table}").show()
+        """,
+        shop_stats,
+        conf={"spark.report.table": "regions"},
+    )
+    assert job.code == 0
+    assert "shop.regions" in job.text
 
 
 def test_it_says_where_the_flow_depends_on_data(capture, shop_stats, capsys):

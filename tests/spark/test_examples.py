@@ -7,6 +7,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
+
 from planlint_spark.binary import call_binary
 from planlint_spark.sql_text import statements
 from planlint_spark.tables.statistics_file import read_statistics

@@ -1,13 +1,16 @@
 import math
 
 import pytest
+
 from planlint_spark.__main__ import main
 from planlint_spark.tables.statistics_file import read_statistics
 
-VISITS = """SELECT if(id % 10 = 0, NULL, int(if(id < 500, 7, id % 100))) AS visitor, concat('private', id % 3) AS `page name`,
-                   date_add(DATE '1970-01-11', int(id % 5)) AS day, array(id, id) AS pair, double('nan') AS broken,
-                   named_struct('a b', 1) AS nested, TIMESTAMP '1970-01-03 00:00:00Z' AS at, int(id % 2) AS half
-            FROM range(1000)"""
+VISITS = """
+    SELECT if(id % 10 = 0, NULL, int(if(id < 500, 7, id % 100))) AS visitor,
+           concat('private', id % 3) AS `page name`, date_add(DATE '1970-01-11', int(id % 5)) AS day,
+           array(id, id) AS pair, double('nan') AS broken, named_struct('a b', 1) AS nested,
+           TIMESTAMP '1970-01-03 00:00:00Z' AS at, int(id % 2) AS half
+    FROM range(1000)"""
 
 
 @pytest.fixture(scope="module")

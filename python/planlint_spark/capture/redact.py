@@ -54,7 +54,7 @@ _TOKEN = re.compile(
 )
 _OPERATOR_LINE = re.compile(r"\(\d+\) |Subquery:|[ :+*-]*[A-Z][^:]* \(\d+\)(, Statistics.*)?$")
 _NAMES_OF_OPERATOR = re.compile(r"^\(\d+\) ([A-Z][\w .`-]*)", re.MULTILINE)
-_LEAF_COLUMNS = re.compile(r"^\(\d+\) \w*Scan.*\nOutput.*|^ReadSchema: .*", re.MULTILINE)
+_LEAF_COLUMNS = re.compile(r"(?:^\(\d+\) \w*Scan.*\nOutput|^ReadSchema: )(.*)", re.MULTILINE)
 _GENERATED = re.compile(r"(?:_\w+|pythonUDF\d+|col\d+)#\d")
 _COUNTS_ROWS = re.compile(r"\(\d+\) \w*(Range|Limit|Exchange|Coalesce|Sample|QueryStage)")
 

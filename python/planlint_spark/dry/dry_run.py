@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import re
 from pathlib import Path
 from typing import Any
 
@@ -120,8 +119,7 @@ class DryRun:
 
     @staticmethod
     def _set(call: Call) -> None:
-        key = call.first_argument()
-        if is_kept(key) or not re.match(r"spark\.(sql|hadoop)\.|fs\.", key):
+        if is_kept(call.first_argument()):
             call.proceed()
 
     def close(self) -> None:

@@ -6,19 +6,25 @@ import re
 
 from planlint_spark.capture.capture import SETTINGS
 
-# Each of these would let Spark reach a real catalog or file, or load code that might.
+# With these Spark could reach a cluster, a real catalog or a file, or load code that might. Settings under
+# any other name are the planner's or the job's own.
 _REACHES_OUT = re.compile(
-    r"spark\.sql\.(catalog|defaultCatalog|extensions|hive\.|warehouse|runSQLOnFiles|queryExecutionListeners"
-    r"|streaming\.(checkpointLocation|streamingQueryListeners)"
-    r"|optimizer\.excludedRules|cache\.serializer)"
+    r"""spark\.sql\.(catalog|defaultCatalog|extensions|hive\.|warehouse|runSQLOnFiles|optimizer\.excludedRules
+                    |.*Listeners|streaming\.checkpointLocation|cache\.serializer|artifact)
+      | spark\.(master|remote|api|connect|submit|yarn|kubernetes|driver|executor|executorEnv|task|ui
+               |dynamicAllocation|hadoop|hive|jars|files|archives|plugins|extraListeners|serializer|kryo
+               |shuffle|scheduler|storage|eventLog|metrics|local|checkpoint|pyspark|python|kerberos
+               |security|authenticate|ssl)\b""",
+    re.VERBOSE,
 )
 
-# Stand-ins have no partitions. Pruning them would leave a size of 0, and Spark would broadcast them.
+# Stand-ins have no partitions. Pruning would leave a size of 0, and Spark would broadcast them.
 FORCED = {
     "spark.sql.runSQLOnFiles": "false",
-    "spark.sql.optimizer.excludedRules": "org.apache.spark.sql.execution.datasources.PruneFileSourcePartitions",
+    "spark.sql.optimizer.excludedRules": "org.apache.spark.sql.execution.datasources."
+    "PruneFileSourcePartitions",
 }
 
 
 def is_kept(key: str) -> bool:
-    return key in SETTINGS or (key.startswith("spark.sql.") and not _REACHES_OUT.match(key))
+    return key in SETTINGS or not _REACHES_OUT.match(key)

@@ -88,6 +88,9 @@ class StandIns:
         self._made[key if schema is None else (*key, made.database)] = made
         return made
 
+    def is_stand_in(self, name: str) -> bool:
+        return any(made.sql == name for made in self._made.values())
+
     def rename(self, plan: str) -> str:
         by_database = {made.database: made for made in self._made.values()}
 

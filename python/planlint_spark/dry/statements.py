@@ -36,7 +36,7 @@ class Statements:
     def table(self, spark: Any, name: str) -> str:
         """What to read in place of a table or view. Refuses one that is unknown."""
         parts = name_parts(name)
-        if self.is_temporary(spark, name):
+        if self.is_temporary(spark, name) or self._tables.is_stand_in(name):
             return name
         if len(parts) == 2 and parts[0].lower() in _FILE_FORMATS and "/" in parts[1]:
             name = parts[1]
@@ -91,7 +91,7 @@ class Statements:
                 self._tables.database = statement.tokens[-1].text
         elif verb == "SET":
             setting = statement.sql[statement.tokens[0].end :].partition("=")[0].strip().strip("`")
-            if about != "CATALOG" and (is_kept(setting) or not setting.startswith("spark.")):
+            if about != "CATALOG" and (is_kept(setting)):
                 result = run(statement.sql)
         elif verb != "CREATE" and verb not in _NOT_RUN.split():
             self._notices.refuse(f"--stats cannot tell what {verb} would read or write")

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 from collections.abc import Collection
 from typing import Any
 
+from pyspark.errors import AnalysisException
 from pyspark.sql import Window
 from pyspark.sql import functions as F
 
@@ -25,6 +27,10 @@ def add_scanned(entry: dict[str, Any], frame: Any, keys: Collection[str]) -> Non
     ]
     rows, *found = frame.agg(F.count("*"), *figures).first()
     entry["rows"] = rows
+    if "bytes" not in entry:  # Spark does not list a partitioned table's files in order to plan.
+        with contextlib.suppress(AnalysisException):  # It is not made of files.
+            files = frame.select("_metadata.file_path", "_metadata.file_size").distinct()
+            entry["bytes"] = files.agg(F.sum("file_size")).first()[0] or 0
     for field, row in zip(fields, found):
         column = {key: value for key, value in row.asDict().items() if value is not None}
         if column.pop("present") and "quantiles" in column:

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "execute/expr/function.h"
 #include "execute/expr/literal.h"
+#include "read/capture.h"
 
 namespace planlint {
 namespace {
@@ -94,6 +95,7 @@ const Expr& Call::arg(size_t i) const {
 std::string Call::constant(size_t i) const {
   if (!arg(i).is_literal())
     throw CannotRun(fmt::format("argument {} of {}() is not a constant", i + 1, expr.text));
+  if (holds_withheld_value(arg(i).text)) throw CannotRun(kWithheldValue);
   return std::string(arg(i).text);
 }
 

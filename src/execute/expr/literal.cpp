@@ -9,6 +9,7 @@
 #include "execute/columns/decimal.h"
 #include "execute/columns/spelling.h"
 #include "execute/columns/types.h"
+#include "read/capture.h"
 
 namespace planlint {
 namespace {
@@ -71,6 +72,7 @@ TypePtr type_of_literals(const std::vector<std::string_view>& texts) {
 }
 
 ArrayPtr literal_values(const std::vector<std::string_view>& texts, const TypePtr& type) {
+  if (std::ranges::any_of(texts, holds_withheld_value)) throw CannotRun(kWithheldValue);
   const auto array = text_array(texts);
   if (array->null_count() == array->length()) return nulls(type, array->length());
   if (type->id() == arrow::Type::BINARY) throw CannotRun("the executor cannot read a binary literal");

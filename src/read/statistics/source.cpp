@@ -17,7 +17,7 @@ namespace {
 bool is_statistics_file(std::string_view text) {
   if (trim(text).starts_with('{'))
     return json_from(text, "tables").starts_with('{') || contains(before(text, "\n"), "tables:");
-  return text.starts_with("tables:") || contains(text, "\ntables:");
+  return trim(text).starts_with("tables:") || contains(text, "\ntables:");
 }
 
 StatisticsSource from_plans(const Input& input, const Statistics& known) {
