@@ -1,0 +1,85 @@
+"""Plans the verdict cases at production scale.
+
+The planner lists files and never opens them, so sparse files of production's sizes make it choose
+production's joins, also after it has pruned partitions.
+"""
+
+from __future__ import annotations
+
+import datetime
+import tempfile
+from pathlib import Path
+
+from pyspark.sql import SparkSession
+
+from .cases import Case, read_cases
+from .frames import FRAME_CASES
+from .schema import BUCKETS, TABLES, bucket_file
+from .spark import open_session, printed_plan, save_plan
+
+CASES = read_cases("dangerous.sql") + read_cases("harmless.sql") + FRAME_CASES
+
+# The first version that can plan the case, or that has the operator which its label is about.
+NEEDS_VERSION = {
+    "correlated-running-count": "3.4",
+    "grouped-pandas-crossed": "3.0",
+    "lateral-inequality": "3.2",
+    "lateral-totals": "3.2",
+    "merge-hint-on-cities": "3.0",
+    "pandas-aggregate-crossed": "3.0",
+    "pandas-udf-on-cities-crossed": "3.0",
+    "pandas-udf-scores-broadcast": "3.0",
+}
+
+
+def write_sparse_tables(folder: Path) -> None:
+    year = [datetime.date(2024, 1, 1) + datetime.timedelta(day) for day in range(365)]
+    for name, table in TABLES.items():
+        files = ["part-0"]
+        if table.partitioned_by:
+            files = [f"{table.partitioned_by}={day}/part-0" for day in year]
+        if table.bucketed_by:
+            files = [bucket_file(bucket) for bucket in range(BUCKETS)]
+        for file in files:
+            path = folder / name / file
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with path.open("wb") as sparse:
+                sparse.truncate(table.size // len(files))
+
+
+def plans_of(spark: SparkSession, case: Case) -> dict[str, str]:
+    """The case's plan in each format, by the ending of its file's name."""
+    modes = ["simple", "extended"] + (["formatted", "cost"] if spark.version >= "3" else [])
+    if isinstance(case.query, str) and case.query.startswith(("INSERT", "CREATE")):
+        # spark.sql would run the write.
+        explained = {mode: spark.sql(f"EXPLAIN {mode.replace('simple', '')} {case.query}") for mode in modes}
+        return {f"{mode}.txt": frame.first()[0] for mode, frame in explained.items()}
+    frame = spark.sql(case.query) if isinstance(case.query, str) else case.query(spark)
+    plans = {f"{mode}.txt": printed_plan(frame, mode) for mode in modes}
+    # toJSON takes no stream, drops a literal's values, and in 2.4 drops the plan behind a cache.
+    hides_cache = spark.version < "3" and "InMemoryRelation" in plans["simple.txt"]
+    if not (frame.isStreaming or "large-literal" in case.label or hides_cache):
+        plans["tree.json"] = frame._jdf.queryExecution().executedPlan().toJSON()
+    spark.catalog.clearCache()
+    return plans
+
+
+def write_verdict_plans(out: Path) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        tables = Path(scratch)
+        write_sparse_tables(tables)
+        spark = open_session(tables, production=True, settings={})
+        spark.sql(
+            "CREATE TABLE report (id bigint, label string, day date) USING parquet PARTITIONED BY (day)"
+        )
+        version = spark.version[:3]
+        for case in CASES:
+            if version >= NEEDS_VERSION.get(case.name, ""):
+                try:
+                    plans = plans_of(spark, case)
+                except Exception as e:  # TMP
+                    print("FAILED", case.name, str(e)[:300], flush=True)
+                    continue
+                for ending, text in plans.items():
+                    save_plan(out / f"spark-{version}" / f"{case.name}.{ending}", text, tables)
+        spark.stop()
