@@ -18,6 +18,7 @@ from typing import Any
 
 from rides.linter import FIXTURES
 
+LARGEST_FIXTURE = 200_000  # bytes
 # toJSON is ten times as long as the text, so only the cases with the most unusual operators keep it.
 KEPT_AS_JSON = (
     "cached-total-crossed",
@@ -73,6 +74,8 @@ def fixtures(folder: Path) -> None:
         shutil.rmtree(FIXTURES / part, ignore_errors=True)
     for pattern in patterns:
         for source in folder.glob(pattern):
+            if source.stat().st_size > LARGEST_FIXTURE:
+                continue
             target = FIXTURES / source.relative_to(folder)
             target.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(source, target)
