@@ -26,9 +26,14 @@ NEEDS_VERSION = {
     "lateral-inequality": "3.2",
     "lateral-totals": "3.2",
     "merge-hint-on-cities": "3.0",
+    "not-in-airport-zones": "3.1",  # before the null-aware hash join, it is a dangerous nested loop
     "pandas-aggregate-crossed": "3.0",
     "pandas-udf-on-cities-crossed": "3.0",
     "pandas-udf-scores-broadcast": "3.0",
+    "stream-with-cities": "3.0",
+    "stream-with-history-range": "3.0",
+    "stream-with-riders-broadcast": "3.0",
+    "two-streams-by-key": "3.0",
 }
 
 
@@ -75,11 +80,6 @@ def write_verdict_plans(out: Path) -> None:
         version = spark.version[:3]
         for case in CASES:
             if version >= NEEDS_VERSION.get(case.name, ""):
-                try:
-                    plans = plans_of(spark, case)
-                except Exception as e:  # TMP
-                    print("FAILED", case.name, str(e)[:300], flush=True)
-                    continue
-                for ending, text in plans.items():
+                for ending, text in plans_of(spark, case).items():
                     save_plan(out / f"spark-{version}" / f"{case.name}.{ending}", text, tables)
         spark.stop()
