@@ -30,3 +30,11 @@ endforeach()
 
 add_executable(planlint-data main.cpp)
 target_link_libraries(planlint-data PRIVATE planlint_execute)
+
+# GNU ld refuses to hide a static library's symbol that Arrow also takes from its own copy of that library.
+if(PLANLINT_STATIC)
+  find_program(DATA_LINKER NAMES ld.gold ld.mold ld.lld REQUIRED)
+  cmake_path(GET DATA_LINKER EXTENSION linker)
+  string(REPLACE "." "-fuse-ld=" linker ${linker})
+  target_link_options(planlint_execute INTERFACE ${linker})
+endif()
