@@ -161,7 +161,7 @@ class Conjunction {
 
   double other_share(std::string_view name, Exprs args) const {
     if (name == "not")
-      return std::max(1 - share_passing(args[0], input_), args[0].is_call("isnull") ? 0 : 0.01);
+      return std::max(1 - share_passing(args[0], input_), args[0].is_call("isnull") ? 0 : kLeastShare);
     if (name == "or") {
       double failing = 1;
       for (const Expr& arg : args) failing *= 1 - share_passing(arg, input_);

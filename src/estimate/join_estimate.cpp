@@ -2,16 +2,13 @@
 
 #include <cmath>
 
-#include "base/text.h"
 #include "estimate/columns.h"
 #include "estimate/distribution.h"
 #include "estimate/filter_estimate.h"
+#include "estimate/pair_estimate.h"
 
 namespace planlint {
 namespace {
-
-/// Statistics often say that every key has a match. Someone who writes an anti join expects some not to.
-constexpr double kLeastUnmatchedShare = 0.01;
 
 /// One side of a join, seen through its keys.
 struct KeySide {
@@ -47,7 +44,9 @@ class JoinEstimator {
       : node_(node), join_(*node.as<Join>()), left_(left, join_.left_keys), right_(right, join_.right_keys) {
     // A join whose keys the plan does not print is still a join on keys.
     if (!left_.keys.empty() || !join_.pairwise()) match_keys();
-    if (node.condition != nullptr) residual_ = pair_share(*node.condition);
+    if (node.condition != nullptr)
+      residual_ = share_of_pairs(*node.condition, left, right,
+                                 join_.pairwise() ? std::nullopt : std::optional(domain_));
   }
 
   std::optional<double> key_values() const {
@@ -138,7 +137,7 @@ class JoinEstimator {
     if (join_.type == JoinType::LeftSemi) return left_.rows * matched;
     if (join_.type == JoinType::LeftAnti) {
       const bool meets_null = join_.null_aware && right_.rows * (1 - right_.matchable) >= 1;
-      return meets_null ? 0 : left_.rows * std::max(1 - matched, kLeastUnmatchedShare);
+      return meets_null ? 0 : left_.rows * std::max(1 - matched, kLeastShare);
     }
     return inner_rows() + (keeps_unmatched(Side::Left) ? left_.rows * (1 - matched) : 0) +
            (keeps_unmatched(Side::Right) ? right_.rows * (1 - matched_share(Side::Right)) : 0);
@@ -168,90 +167,6 @@ class JoinEstimator {
     }
     if (figure.upper >= kHuge) figure.upper.reset();
     return figure;
-  }
-
-  /// A comparison of one side's value with the other's, turned so that the left side's comes first.
-  struct Comparison {
-    Column left;
-    Column right;
-    std::string_view sign;
-    bool left_is_less;
-  };
-
-  std::optional<Comparison> comparison(const Expr& expr) const {
-    if (expr.kind != ExprKind::Call || expr.args.size() != 2 || !is_one_of(expr.text, "= <=> < <= > >="))
-      return std::nullopt;
-    const bool flipped =
-        right_.relation.has_column_of(expr.args[0]) || left_.relation.has_column_of(expr.args[1]);
-    return Comparison{column_of(expr.args[flipped ? 1 : 0], left_.relation),
-                      column_of(expr.args[flipped ? 0 : 1], right_.relation), expr.text,
-                      expr.text.starts_with('<') != flipped};
-  }
-
-  static std::optional<double> inequality_share(const Comparison& each) {
-    const bool or_equal = each.sign.ends_with('=');
-    const std::optional<double> below = share_below(each.left, each.right, each.left_is_less == or_equal);
-    return below && !each.left_is_less ? 1 - *below : below;
-  }
-
-  /// Two inequalities that point opposite ways hold a value within a range. At least one holds for any pair.
-  double range_share(const Comparison& less, const Comparison& greater) const {
-    const std::optional<double> a = inequality_share(less);
-    const std::optional<double> b = inequality_share(greater);
-    // With no ranges to go by, ranges that start at the same value overlap, and others do not.
-    const bool range_is_left =
-        less.right.origin == greater.right.origin && less.left.origin != greater.left.origin;
-    const KeySide& ranges = range_is_left ? left_ : right_;
-    const double starts = (range_is_left ? less.left : less.right)
-                              .domain.value_or(ranges.table_rows > 1 ? ranges.table_rows : ranges.rows);
-    const double tiled =
-        1 / std::max(1.0, left_.keys.empty() ? starts : std::min(starts, ranges.rows / domain_));
-    return a && b && *a + *b > 1 ? std::max(*a + *b - 1, tiled / 2) : tiled;
-  }
-
-  /// The share of pairs that meet a condition.
-  double pair_share(const Expr& condition) const {
-    double share = 1;
-    std::optional<Comparison> open[2];
-    for (const Expr& conjunct : conjuncts(condition)) {
-      const bool on_left = left_.relation.has_column_of(conjunct);
-      const bool on_right = right_.relation.has_column_of(conjunct);
-      const std::optional<Comparison> compared = comparison(conjunct);
-      if (on_left != on_right &&
-          (!compared || conjunct.args[0].is_literal() || conjunct.args[1].is_literal())) {
-        share *= share_passing(conjunct, on_left ? left_.relation : right_.relation);
-      } else if (compared && compared->sign != "=" && compared->sign != "<=>") {
-        if (open[compared->left_is_less]) share *= kAssumedShare;
-        open[compared->left_is_less] = compared;
-      } else {
-        share *= other_share(conjunct, compared);
-      }
-    }
-    if (open[0] && open[1]) return share * range_share(*open[1], *open[0]);
-    for (const std::optional<Comparison>& single : open) {
-      if (single) share *= inequality_share(*single).value_or(kAssumedShare);
-    }
-    return share;
-  }
-
-  double other_share(const Expr& conjunct, const std::optional<Comparison>& equality) const {
-    const double one_partner = 1 / std::max(1.0, std::min(left_.rows, right_.rows));
-    if (equality) {
-      const std::optional<double> domain = std::max(equality->left.domain, equality->right.domain);
-      return domain               ? share_matching(equality->left, equality->right, *domain)
-             : left_.keys.empty() ? one_partner
-                                  : kAssumedShare;
-    }
-    if (conjunct.is_call("or")) {
-      double failing = 1;
-      for (const Expr& arg : conjunct.args) failing *= 1 - pair_share(arg);
-      return 1 - failing;
-    }
-    if (conjunct.is_call("not") && !conjunct.args.empty())
-      return std::max(1 - pair_share(conjunct.args[0]), kLeastUnmatchedShare);
-    if (conjunct.is_call("isnull")) return 0;
-    // A pattern or a function as the whole condition is a lookup: a row finds about one partner.
-    return left_.keys.empty() && join_.pairwise() ? one_partner : kAssumedShare;
   }
 
   const Node& node_;

@@ -20,7 +20,7 @@ constexpr Setting kSettings[] = {
     {"spark.driver.cores", 0},
     {"spark.driver.maxResultSize", 1},
     {"spark.driver.memory", kMiB},
-    {"spark.dynamicAllocation.maxExecutors", 0},
+
     {"spark.executor.instances", 0},
     {"spark.executor.memory", kMiB},
     {"spark.memory.fraction", 0},

@@ -163,7 +163,7 @@ class PlanFinder {
     const bool whole = last.text.starts_with("FileScan")
                            ? contains(last.text, "ReadSchema: ")
                            : last.text.find_first_of("])") != std::string_view::npos;
-    const bool lone_name = tree.operators.size() == 1 && last.text == operator_name(last.text);
+    const bool lone_name = last.text == operator_name(last.text) && find_operator(last.text) == nullptr;
     if ((has_ids && !whole) || lone_name)
       tree.damage = damaged_plan(last.span.line, "the plan is cut off in this line");
   }

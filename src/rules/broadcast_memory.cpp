@@ -85,11 +85,10 @@ Findings check_broadcast_memory(const Subject& subject) {
                     format_bytes(room.available));
     report(*severity, room.setting, message).fix += fmt::format(". Or raise {}", room.setting);
   }
-  const std::optional<double> executors = std::max(subject.conf.get("spark.executor.instances"),
-                                                   subject.conf.get("spark.dynamicAllocation.maxExecutors"));
-  if (const std::optional<Severity> severity = executors > 0 && executors < 1e6
-                                                   ? grade(subject, total * *executors, "cluster_bytes")
-                                                   : std::nullopt) {
+  // Dynamic allocation gives only a cap, which managed clusters set in the thousands.
+  const std::optional<double> executors = subject.conf.get("spark.executor.instances");
+  if (const std::optional<Severity> severity =
+          executors > 0 ? grade(subject, total * *executors, "cluster_bytes") : std::nullopt) {
     report(*severity, "cluster",
            fmt::format("the plan's broadcasts take {} on each of {}: {} to send and hold across the cluster",
                        format_bytes(total), format_count(*executors, "executor"),

@@ -136,6 +136,16 @@ TEST_CASE("other engines' plans and pasted plans are found at their true lines")
   }
 }
 
+TEST_CASE("Auron's scans find their details, and its join with no keys is a nested loop") {
+  const Plan formatted = only_plan(read_input("fixtures/pasted/auron-formatted.txt"));
+  CHECK(formatted[ids_of(formatted, Op::Scan).at(0)].output.size() == 2);
+  const Plan product = plan_of(
+      "NativeBroadcastJoin UnknownPartitioning(0), Cross, BroadcastLeft\n:- Range (0, 5, step=1)\n+- Range "
+      "(0, 9, step=1)");
+  CHECK(product[0].as<Join>()->kind == JoinKind::NestedLoop);
+  CHECK(product[0].as<Join>()->build == Side::Left);
+}
+
 TEST_CASE("a margin or line end changes nothing") {
   for (const char* name : {"star.simple.txt", "star.formatted.txt"}) {
     const std::string text = read_text_file(std::string("fixtures/shop/") + name);

@@ -21,7 +21,6 @@ SETTINGS = (
     "spark.driver.cores",
     "spark.driver.maxResultSize",
     "spark.driver.memory",
-    "spark.dynamicAllocation.maxExecutors",
     "spark.executor.instances",
     "spark.executor.memory",
     "spark.memory.fraction",

@@ -62,8 +62,8 @@ class JoinReader {
   void read_word(std::string_view word) {
     if (word.starts_with("ExistenceJoin(")) return read_arguments(word);
     if (const std::optional<JoinType> type = parse_join_type(word)) join_.type = *type;
-    if (word.ends_with("BuildLeft") && !join_.build) join_.build = Side::Left;
-    if (word.ends_with("BuildRight") && !join_.build) join_.build = Side::Right;
+    if ((word.ends_with("BuildLeft") || word == "BroadcastLeft") && !join_.build) join_.build = Side::Left;
+    if ((word.ends_with("BuildRight") || word == "BroadcastRight") && !join_.build) join_.build = Side::Right;
     if ((word == "true" || word == "false") && !std::exchange(seen_flag_, true)) {
       join_.null_aware =
           word == "true" && join_.kind == JoinKind::BroadcastHash && join_.type == JoinType::LeftAnti;
@@ -97,6 +97,12 @@ void read_join(Node& node, JoinKind kind, std::string_view arguments, std::strin
     reader.read_arguments(arguments);
   }
   if (!details.empty()) reader.read_details(details);
+
+  // Auron runs a nested loop as a broadcast join with no keys.
+  const bool prints_keys = details.empty() ? contains(arguments, ", ") : contains(details, "Left keys");
+  Join& join = *node.as<Join>();
+  if (node.name == "NativeBroadcastJoin" && prints_keys && join.left_keys.empty())
+    join.kind = JoinKind::NestedLoop;
 
   // A streaming join prints its condition in parts, and a spatial join has arguments of its own.
   if (kind == JoinKind::Other && node.condition != nullptr)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 #include <unordered_set>
+#include <utility>
 
 #include "base/text.h"
 #include "read/operators/operator_table.h"
@@ -73,16 +74,29 @@ class FormattedReader {
       while (!at_end_of_blocks() && !lines_[next_].text.empty() && block_number(lines_[next_].text) < 0)
         ++next_;
       const std::string_view block = joined(lines_.subspan(start, next_ - start), arena_);
-      // Spark 3.1 numbers a cached plan afresh, so the name must fit too.
-      const std::string_view name = operator_name(after(block, ") "));
-      for (auto [each, end] = by_number_.equal_range(number); each != end; ++each) {
-        if (operators[each->second].text.starts_with(name)) operators[each->second].details = block;
-      }
+      assign(block, number);
       last_number = std::max(last_number, number);
     }
     const bool ends_in_heading = next_ + 1 == lines_.size() && lines_[next_].text.starts_with('(');
     if (ends_in_heading || (next_ == lines_.size() && last_number >= 0))
       check_not_cut(first, std::max(last_number, 0));
+  }
+
+  /// Spark 3.1 numbers a cached plan afresh, so the name must fit too. Auron files a scan's block under the
+  /// number that it had in the initial plan, just before the block of its parent.
+  void assign(std::string_view block, int number) {
+    std::vector<PrintedOperator>& operators = tree_.operators;
+    const std::string_view name = operator_name(after(block, ") "));
+    const std::string_view previous = std::exchange(stray_scan_, name == "Scan" ? block : "");
+    for (auto [each, end] = by_number_.equal_range(number); each != end; ++each) {
+      const size_t id = each->second;
+      if (!operators[id].text.starts_with(name)) continue;
+      operators[id].details = block;
+      stray_scan_ = "";
+      const bool next_lacks_block = id + 1 < operators.size() && operators[id + 1].details.empty();
+      if (!previous.empty() && next_lacks_block && contains(operators[id + 1].text, "Scan"))
+        operators[id + 1].details = previous;
+    }
   }
 
   /// Moves to the next block, past the rest of a string or query that holds an empty line.
@@ -165,6 +179,7 @@ class FormattedReader {
   PrintedTree& tree_;
   Arena& arena_;
   std::unordered_multimap<int, size_t> by_number_;
+  std::string_view stray_scan_;
   std::unordered_set<int> subquery_roots_;
   std::unordered_set<std::string_view> subquery_names_;
 };

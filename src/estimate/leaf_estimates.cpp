@@ -1,0 +1,107 @@
+#include <cmath>
+
+#include "base/text.h"
+#include "estimate/columns.h"
+#include "estimate/filter_estimate.h"
+#include "estimate/operator_estimates.h"
+
+namespace planlint {
+namespace {
+
+/// Of a compressed columnar file, for a table of which only the bytes are known.
+constexpr double kAssumedBytesOnDiskPerRow = 32;
+
+/// Rows typed into a job are few.
+constexpr double kPresumedLocalRows = 10;
+
+Figure table_rows(const Scan& scan, const TableStatistics* table) {
+  if (table != nullptr && table->rows) return exactly(*table->rows, Source::Statistics);
+  const auto from_bytes = [](double bytes, Source source) {
+    return Figure{.value = std::ceil(bytes / kAssumedBytesOnDiskPerRow), .source = source};
+  };
+  if (table != nullptr && table->bytes) return from_bytes(*table->bytes, Source::Statistics);
+  // An empty table is a test's stand-in, and says nothing of production.
+  if (scan.catalyst_rows > 0) return {.value = scan.catalyst_rows, .source = Source::Catalyst};
+  return scan.catalyst_bytes > 0 ? from_bytes(*scan.catalyst_bytes, Source::Catalyst) : Figure{};
+}
+
+std::vector<Column> scan_columns(const Node& node, const TableStatistics* table, std::optional<double> rows) {
+  const Scan& scan = *node.as<Scan>();
+  const std::vector<Field> fields = parse_fields(scan.schema);
+  const std::string_view table_name = table != nullptr ? std::string_view(table->name) : scan.short_name();
+  std::vector<Column> columns;
+  columns.reserve(node.output.size());
+  const auto add = [&](const Expr& name, std::string_view type) {
+    columns.push_back(table_column(name, type, table == nullptr ? nullptr : table->column(name.text), rows));
+    columns.back().table = table_name;
+  };
+  for (const Expr& name : node.output) {
+    const size_t count = name.kind == ExprKind::Omitted ? std::min<size_t>(name.id, 100'000) : 1;
+    for (size_t i = 0; i < count; ++i) {
+      const Field field = columns.size() < fields.size() ? fields[columns.size()] : Field{};
+      if (name.kind == ExprKind::Omitted) {
+        add({.text = field.name}, field.type);
+      } else {
+        add(name, equals_ignoring_case(field.name, name.text) ? field.type : "");
+      }
+    }
+  }
+  return columns;
+}
+
+/// A source may filter on a column that it does not give, such as a partition's.
+void apply_scan_filter(const Expr& condition, const TableStatistics* table, std::optional<double> rows,
+                       Relation& relation) {
+  const size_t given = relation.columns().size();
+  walk(condition, [&](const Expr& expr) {
+    if (!expr.is_column() || expr.id == -1 || relation.find(expr.id) != nullptr) return;
+    relation.append({{table_column(expr, "", table == nullptr ? nullptr : table->column(expr.text), rows)}});
+  });
+  apply_filter(condition, relation);
+  if (relation.columns().size() > given)
+    relation.set_columns(
+        {relation.columns().begin(), relation.columns().begin() + static_cast<ptrdiff_t>(given)});
+}
+
+}  // namespace
+
+Relation estimate_scan(const Node& node, const TableStatistics* table) {
+  const Scan& scan = *node.as<Scan>();
+  Relation relation;
+  relation.rows = table_rows(scan, table);
+  const std::optional<double> rows = relation.rows.value;
+  relation.set_columns(scan_columns(node, table, rows));
+  relation.columns_known = !node.output.empty() || scan.schema == "struct<>";
+  if (!node.output.empty() && node.output.back().kind == ExprKind::Omitted)
+    relation.unnamed_width = kAssumedStringWidth / 2;
+  if (node.condition != nullptr) apply_scan_filter(*node.condition, table, rows, relation);
+  if (scan.filters_rows)
+    apply_scan_filter({.kind = ExprKind::Call, .text = "and", .args = scan.data_filters}, table, rows,
+                      relation);
+  if (!scan.data_filters.empty()) relation.rows.lower = 0;
+  return relation;
+}
+
+Relation estimate_local_rows(const Node& node) {
+  const Range* range = node.as<Range>();
+  Relation relation;
+  relation.rows = range != nullptr ? exactly(range->rows(), Source::Plan)
+                                   : Figure{.value = kPresumedLocalRows, .source = Source::Presumed};
+  relation.unnamed_width = node.op == Op::Range ? 0 : kAssumedStringWidth / 2;
+  std::vector<Column> columns = columns_of(node.output, relation);
+  // Simple mode does not print the column of a Range.
+  if (node.name.ends_with("Range") && columns.empty()) columns.push_back({.name = "id"});
+  for (Column& column : columns) {
+    column.table_rows = relation.rows.value;
+    if (node.op != Op::Range || range == nullptr) continue;
+    column.type = {TypeKind::Long};
+    column.distinct = column.domain = column.max_distinct = std::max(1.0, range->rows());
+    column.min = static_cast<double>(std::min(range->start, range->end));
+    column.max = std::max(*column.min, static_cast<double>(std::max(range->start, range->end)) - 1);
+    column.max_degree = 1;
+  }
+  relation.set_columns(std::move(columns));
+  return relation;
+}
+
+}  // namespace planlint
