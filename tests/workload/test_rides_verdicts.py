@@ -1,0 +1,42 @@
+"""Each plan gets the verdict of its label. The queries and their reasons are in rides/."""
+
+import pytest
+from rides.linter import FIXTURES, fixture, report
+
+EXPECTED = fixture("verdicts/expected.json")
+PLANS = sorted(str(path.relative_to(FIXTURES)) for path in FIXTURES.glob("verdicts/spark-*/*"))
+PAIRWISE = {"cartesian-product", "nested-loop-join"}
+
+
+def label(plan):
+    return EXPECTED[plan.split("/")[-1].split(".")[0]]
+
+
+def choices(plan):
+    """Sets of rules, of each of which one must fire."""
+    return [set(rules.split("|")) for rules in label(plan)["rules"]]
+
+
+def check(*words):
+    code, document = report("check", *words)
+    assert document["plans"]
+    return code, {finding["rule"] for finding in document["findings"] if finding["severity"] != "note"}
+
+
+@pytest.mark.parametrize("plan", [plan for plan in PLANS if choices(plan)])
+def test_danger_is_found(plan):
+    code, fired = check(plan, "--stats", "verdicts/stats.json")
+    assert all(rules & fired for rules in choices(plan)), fired
+    assert code == label(plan)["exit"]
+
+
+@pytest.mark.parametrize("plan", [plan for plan in PLANS if not choices(plan)])
+def test_harmless_plan_is_silent(plan):
+    assert check(plan, "--stats", "verdicts/stats.json") == (0, set())
+
+
+@pytest.mark.parametrize("plan", [plan for plan in PLANS if any(rules & PAIRWISE for rules in choices(plan))])
+def test_pairwise_join_fails_without_statistics(plan):
+    code, fired = check(plan)
+    assert code == 1
+    assert fired & PAIRWISE
