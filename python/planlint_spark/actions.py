@@ -93,7 +93,10 @@ class Interceptor:
         return result
 
     def _write(self, call: Call) -> Any:
-        source: Call = call.receiver._planlint_source
+        writer = call.receiver
+        source = vars(writer).get("_planlint_source") or Call(
+            "write", call.original, (vars(writer).get("_df"),), {}
+        )
         with self._recorded(lambda: _written_by(source), f"{source.name}.{call.name}"):
             return self.dry_run.write(call, source) if self.dry_run else call.proceed()
 

@@ -167,7 +167,8 @@ class Statement:
         for index, name in enumerate(self.tokens[1:], 1):
             if self.tokens[index - 1].word not in ("WITH", "RECURSIVE", ","):
                 continue
-            level = (t for t in self.tokens[index + 1 :] if t.depth <= name.depth)
+            rest = map(self.tokens.__getitem__, range(index + 1, len(self.tokens)))
+            level = (token for token in rest if token.depth <= name.depth)
             head = [token for token, _ in zip(level, range(5))]
             shape = "".join(token.word for token in head)
             if shape.startswith(("AS()", "()AS()")):

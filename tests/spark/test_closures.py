@@ -190,7 +190,7 @@ def test_what_only_looks_collected_is_not_reported(capture, shop_stats):
     assert (job.code, job.findings()) == (0, [])
 
 
-def test_a_jvm_udf_is_measured_by_its_serialized_size(capture, spark, tmp_path):
+def test_a_jvm_udf_is_measured_by_its_serialized_size(capture, spark, shop_stats, tmp_path):
     (tmp_path / "Heavy.java").write_text("""
         public class Heavy implements org.apache.spark.sql.api.java.UDF1<Long, Integer> {
           final byte[] table = new byte[400000];
@@ -200,11 +200,14 @@ def test_a_jvm_udf_is_measured_by_its_serialized_size(capture, spark, tmp_path):
     subprocess.run([shutil.which("javac"), "-proc:none", "-cp", jars, "Heavy.java"], cwd=tmp_path, check=True)
     jar = shutil.make_archive(f"heavy{random.getrandbits(32)}", "zip", tmp_path, "Heavy.class")
     jar = shutil.move(jar, jar.replace(".zip", ".jar"))
-    job = capture(f"""
+    job = capture(
+        f"""
         spark.sql("ADD JAR {jar}")
         spark.udf.registerJavaFunction("heavy", "Heavy", "int")
-        assert spark.sql("SELECT heavy(id) FROM range(1)").first()[0] == 400000
-    """)
+        spark.sql("SELECT heavy(order_id) FROM orders").show()
+    """,
+        shop_stats,
+    )
     (finding,) = job.findings()
     assert finding["line"] == job.line_of("registerJavaFunction")
     assert finding["size"] == pytest.approx(400_000, rel=0.1)

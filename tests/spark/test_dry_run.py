@@ -222,10 +222,14 @@ def test_it_says_where_the_flow_depends_on_data(capture, shop_stats, capsys):
         latest = orders.agg(F.max("order_day")).first()[0]
         if not orders.isEmpty():
             orders.where(orders.order_day < latest).crossJoin(spark.table("customers")).write.save("a")
+        from pyspark.sql import Observation
+        seen = Observation()
+        orders.observe(seen, F.count("*").alias("rows")).write.save("b")
+        assert seen.get["rows"] == 1
         spark.range(10**9).crossJoin(spark.range(10**9)).count()
         """,
         shop_stats,
     )
     noted = re.findall(r":(\d+): note: the job's flow depends on data", capsys.readouterr().err)
-    assert list(map(int, noted)) == [job.line_of("latest ="), job.line_of("isEmpty")]
+    assert list(map(int, noted)) == [job.line_of("latest ="), job.line_of("isEmpty"), job.line_of("seen.get")]
     assert len(job.findings("cartesian-product")) == 2

@@ -6,6 +6,7 @@ import contextlib
 import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 from pyspark.broadcast import Broadcast
@@ -80,15 +81,13 @@ class Observer:
 
     def saw_result(self, result: Any) -> None:
         """Remembers the numbers in an action's result, to keep them out of later captures."""
-        if isinstance(result, (list, tuple)):
-            for part in result:
-                self.saw_result(part)
-        elif hasattr(result, "itertuples"):  # pandas
-            self.saw_result(list(result.itertuples(index=False)))
+        if hasattr(result, "itertuples"):  # pandas
+            result = list(result.itertuples(index=False))
         elif hasattr(result, "to_pydict"):  # Arrow
-            self.saw_result(list(result.to_pydict().values()))
-        elif not isinstance(result, Iterator):
-            self.collected_numbers.update(NUMBER.findall(str(result)))
+            result = list(result.to_pydict().values())
+        rows = result if isinstance(result, list) else [result]
+        cells = chain.from_iterable(row if isinstance(row, (list, tuple)) else (row,) for row in rows)
+        self.collected_numbers.update(NUMBER.findall(" ".join(map(str, cells))))
 
     def saw_sql(self, text: str, written_as: str) -> None:
         """`text` went to Spark. It has the same lines as what the job wrote."""

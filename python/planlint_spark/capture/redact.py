@@ -62,7 +62,8 @@ _VOLATILE = [
     (r"(?m)^(Arguments: .*?\]), CachedRDDBuilder\((?s:.*?)(?=\n\n\(\d+\) |\Z)", r"\1"),  # Repeats the plan.
     (r"(?m)^(Arguments: .*RDD\[\d+\]) at .*", r"\1"),
     (r"\$Lambda[$/\w]*", ""),
-    (r"(?<=[\w$;])@[0-9a-f]{4,8}\b", ""),  # Object.toString
+    (r"([A-Z][\w$]*;?)@[0-9a-f]{4,8}\b(?!\.)", r"\1"),  # Object.toString
+    (r"(, step=-?\d+, splits=(Some\()?)\d+", r"\g<1>1"),  # The machine's cores.
     (r"\b(rand|randn|uuid|shuffle)\((Some\()?-?\d+", r"\1(\g<2>0"),
     (r"(?m)^(\(\d+\) Sample.*\n.*\nArguments: .*, )-?\d+$", r"\g<1>0"),
     (r"state info \[ checkpoint = [^\]]*\]", "state"),
@@ -86,7 +87,6 @@ def _spelled_in(file: str) -> frozenset[str]:
 def redact(plan: str, source_files: Iterable[str], collected_numbers: set[str]) -> str:
     for pattern, replacement in _VOLATILE:
         plan = re.sub(pattern, replacement, plan)
-    plan = without_credentials(plan)
     names = " ".join(_NAMES_OF_OPERATOR.findall(plan) + _LEAF_COLUMNS.findall(plan))
     known = _words(_SPARK_WORDS + re.sub(r"#\d+L?", "", names)).union(*map(_spelled_in, source_files))
     return _Redaction(known, collected_numbers).text(plan)
@@ -108,6 +108,8 @@ class _Redaction:
             if names_operator:
                 counts_rows = bool(_COUNTS_ROWS.match(line))
             self._keeps_numbers = counts_rows or bool(names_operator)
+            if names_operator or line.startswith("Location: "):
+                line = without_credentials(line)
             lines.append(line if line.startswith("Location: ") else _TOKEN.sub(self._token, line))
         return "\n".join(lines)
 

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import ast
+from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
 from pyspark import RDD, SparkContext
-from pyspark.sql import DataFrameWriterV2, GroupedData, SparkSession, functions
+from pyspark.sql import DataFrameWriterV2, GroupedData, Observation, SparkSession, functions
 from pyspark.sql.conf import RuntimeConfig
 from pyspark.sql.streaming import DataStreamWriter, StreamingQueryManager
 
@@ -42,6 +43,7 @@ class DryRun:
         Readers(self.tables, self.sql, self.notices).install(patches)
         patches.handle([RDD], _RDD_SINKS, self._rdd_sink)
         patches.handle([GroupedData], "pivot", self._pivot)
+        patches.handle([Observation], "get", self._observed)
         patches.handle([RuntimeConfig], "set unset", self._set)
         patches.handle([SparkContext], "setCheckpointDir", lambda call: None)
         patches.handle([RDD], "checkpoint", lambda call: None)
@@ -101,6 +103,13 @@ class DryRun:
                 f"the job's flow depends on data that is not there: {action} gives {gives}. "
                 "Queries on branches that it does not take are not captured"
             )
+
+    def _observed(self, call: Call) -> dict[str, int]:
+        """Spark would wait for an action that never runs."""
+        self.notices.note(
+            f"the job's flow depends on data that is not there: each metric is {self._result_rows}"
+        )
+        return defaultdict(lambda: self._result_rows)
 
     def _rdd_sink(self, call: Call) -> None:
         self._measure_only(call.receiver, call.first_argument() if call.name.startswith("foreach") else iter)

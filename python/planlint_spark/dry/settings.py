@@ -12,7 +12,7 @@ _REACHES_OUT = re.compile(
     r"""spark\.sql\.(catalog|defaultCatalog|extensions|hive\.|warehouse|runSQLOnFiles|optimizer\.excludedRules
                     |.*Listeners|streaming\.checkpointLocation|cache\.serializer|artifact)
       | spark\.(master|remote|api|connect|submit|yarn|kubernetes|driver|executor|executorEnv|task|ui
-               |dynamicAllocation|hadoop|hive|jars|files|archives|plugins|extraListeners|serializer|kryo
+               |dynamicAllocation|hadoop|hive|jars\.\w+|files|archives|plugins|extraListeners|serializer|kryo
                |shuffle|scheduler|storage|eventLog|metrics|local|checkpoint|pyspark|python|kerberos
                |security|authenticate|ssl)\b""",
     re.VERBOSE,
@@ -27,4 +27,4 @@ FORCED = {
 
 
 def is_kept(key: str) -> bool:
-    return key in SETTINGS or not _REACHES_OUT.match(key)
+    return key in (*SETTINGS, "spark.driver.extraClassPath") or not _REACHES_OUT.match(key)

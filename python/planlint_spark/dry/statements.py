@@ -80,7 +80,9 @@ class Statements:
             result = self._describe(spark, statement, run)
         elif verb in ("CREATE", "REPLACE") and about in ("TABLE", "VIEW") and target:
             self._create(spark, statement, target, run)
-        elif verb == "CREATE" and about == "FUNCTION" and statement.find("RETURN"):
+        elif (verb == "CREATE" and about == "FUNCTION" and statement.find("RETURN", "TEMP", "TEMPORARY")) or (
+            verb == "ADD" and statement.find("JAR")
+        ):
             result = run(statement.sql)
         elif verb == "CACHE" and target:
             self._cache(spark, statement, target, run)
