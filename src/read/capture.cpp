@@ -15,7 +15,7 @@
 namespace planlint {
 namespace {
 
-constexpr std::string_view kCaptureKey = "\"planlint_capture\"";
+constexpr std::string_view kCaptureKey = "planlint_capture";
 constexpr int kCaptureVersion = 1;
 constexpr double kMostCapturedCount = 1e18;
 
@@ -109,7 +109,8 @@ Closure read_closure(const Value& entry, JobSource& source) {
 
 }  // namespace
 
-bool is_capture(std::string_view text) { return consume(text, "{") && trim(text).starts_with(kCaptureKey); }
+// The key is written first, but a formatter may have sorted it elsewhere.
+bool is_capture(std::string_view text) { return !json_from(text, kCaptureKey).empty(); }
 
 bool holds_withheld_value(std::string_view literal) {
   for (size_t at = literal.find("xx"); at != std::string_view::npos; at = literal.find("xx", at + 1)) {
@@ -121,7 +122,7 @@ bool holds_withheld_value(std::string_view literal) {
 Plan read_capture(std::string_view text) {
   const Document document("", std::string(text));
   const Value capture = document.root();
-  if (const Value version = capture["planlint_capture"]; version.count() > kCaptureVersion) {
+  if (const Value version = capture[kCaptureKey]; version.count() > kCaptureVersion) {
     version.fail(fmt::format("this capture has format version {}, and this planlint reads up to {}",
                              version.text(), kCaptureVersion),
                  "upgrade planlint");

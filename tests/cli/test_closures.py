@@ -34,5 +34,5 @@ def test_the_cure_fits_the_data(work, name, cure):
 def test_a_closure_is_graded_by_its_size(work, size, severities):
     capture = json.loads((FIXTURES / "fires-large-data.json").read_text())
     capture["closures"][0]["bytes"] = size
-    findings = closure_findings(work, work.write("capture.json", json.dumps(capture)))
+    findings = closure_findings(work, work.write("capture.json", json.dumps(capture, sort_keys=True)))
     assert [finding["severity"] for finding in findings] == severities
