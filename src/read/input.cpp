@@ -1,6 +1,5 @@
 #include "read/input.h"
 
-#include <filesystem>
 #include <nlohmann/json.hpp>
 
 #include "base/json.h"
@@ -30,11 +29,13 @@ Input only(Plan plan) {
   return input;
 }
 
+bool is_in_progress(const std::string& path) {
+  return contains(path.substr(path.rfind('/') + 1), ".inprogress");
+}
+
 Input read_event_log(ByteStream& stream, const std::string& path) {
-  // What comes through a pipe has no name to say that it is in progress.
-  const std::string name = std::filesystem::path(path).filename();
   EventLogReader reader;
-  reader.read(stream, path, contains(name, ".inprogress") || path == "-");
+  reader.read(stream, path, is_in_progress(path) || path == "-");  // A pipe has no name to say so.
   return std::move(reader).finish();
 }
 
@@ -63,6 +64,7 @@ Input read_text(std::string text) {
 Input read_content(ByteStream& stream, const std::string& path) {
   const std::string_view head = stream.head();
   if (is_event_log(head)) return read_event_log(stream, path);
+  if (head.empty() && is_in_progress(path)) return unrecognised("the event log holds no event yet", "");
   if (head.starts_with("PK\3\4"))
     return unrecognised("the file is a zip archive", "unzip it, and check what it holds");
   if (stream.is_binary()) return unrecognised("the file is binary, and no event log", kHowToSaveAPlan);

@@ -124,6 +124,10 @@ TEST_CASE("a log that is cut off is an error unless it is in progress, and keeps
   CHECK(running.errors.empty());
   CHECK(running.plans.at(0).name.ends_with("(unfinished)"));
 
+  const Input just_started =
+      read_bytes(bytes_of("product/eventlog.zstd").substr(0, 20), "app.zstd.inprogress");
+  CHECK_FALSE(just_started.recognised);
+
   // A stage with no end has the totals of its last task, as lower bounds.
   const std::string no_stage_end = replace_all(log, "StageCompleted", "Other");
   const Plan plan = read_bytes(no_stage_end).plans.at(0);
