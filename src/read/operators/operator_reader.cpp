@@ -146,7 +146,7 @@ class ArgumentReader {
     if (detail(details_, "Keys") || contains(text_, marker)) {
       aggregate.keys = keyed_list("Keys", marker);
       aggregate.functions = keyed_list("Functions", "functions=");
-      aggregate.attributes = parse_columns(detail(details_, "Aggregate Attributes").value_or(""), arena_);
+      aggregate.attributes = parse_list(detail(details_, "Aggregate Attributes").value_or(""), arena_);
       aggregate.keys_printed = true;
       node_.output = keyed_list("Results", ", output=");
     } else if (kind_ == "AggregateInPandas" || kind_ == "ArrowAggregatePython") {
