@@ -1,5 +1,7 @@
 // planlint-data: the commands that read table data. `planlint` runs it with its own arguments.
 
+#include <cstdio>
+#include <cstdlib>
 #include <optional>
 
 #include "base/units.h"
@@ -52,5 +54,8 @@ int main(int argc, char** argv) {
   using namespace planlint;
   DataOptions options;
   std::optional<Catalog> catalog;
-  return run_program(argc, argv, {verify_on_data(options, catalog), stats_command(read_tables)});
+  const int code = run_program(argc, argv, {verify_on_data(options, catalog), stats_command(read_tables)});
+  // Unloading Arrow's hundred libraries takes as long as a small join.
+  std::fflush(nullptr);
+  std::quick_exit(code);
 }

@@ -38,7 +38,8 @@ struct Candidate {
 
 class ResultBinder {
  public:
-  explicit ResultBinder(const Grouping& grouping) : arena_(grouping.workspace().arena) {
+  ResultBinder(const Grouping& grouping, bool marks_longs)
+      : arena_(grouping.workspace().arena), marks_longs_(marks_longs) {
     for (size_t i = 0; i < grouping.columns.size(); ++i) {
       const ColumnInfo& column = grouping.columns[i];
       Candidate& candidate = candidates_.emplace_back(
@@ -115,11 +116,13 @@ class ResultBinder {
     return expr;
   }
 
-  /// `customer_id` for the key `c_customer_id`.
+  /// `customer_id` or `ctr_customer_id` for the key `c_customer_id`.
   bool bind_key_by_name(Output& output) {
     const std::string name = lower(output.info.name);
     const auto alike = [&](const Candidate& key) {
-      return key.is_key && !key.taken && fits(output, key) && ("_" + key.spelling).ends_with("_" + name);
+      const std::string_view stem = after(key.spelling, "_");
+      return key.is_key && !key.taken && fits(output, key) &&
+             (name == key.spelling || name == stem || (contains(stem, "_") && after(name, "_") == stem));
     };
     if (std::ranges::count_if(candidates_, alike) != 1) return false;
     assume(output, *std::ranges::find_if(candidates_, alike));
@@ -127,8 +130,8 @@ class ResultBinder {
   }
 
   /// A plan marks the id of a bigint with an L, and of no other type.
-  static bool fits(const Output& output, const Candidate& candidate) {
-    return !candidate.column.type ||
+  bool fits(const Output& output, const Candidate& candidate) const {
+    return !marks_longs_ || !candidate.column.type ||
            (output.expr.type.kind == TypeKind::Long) == (candidate.column.type->id() == arrow::Type::INT64);
   }
 
@@ -175,6 +178,7 @@ class ResultBinder {
   }
 
   Arena& arena_;
+  bool marks_longs_;
   std::vector<Candidate> candidates_;
 };
 
@@ -191,8 +195,9 @@ OperatorPtr name_results(const std::shared_ptr<Grouping>& grouping, const Node& 
   if (prints_results(node) || !std::ranges::all_of(node.output, &Expr::is_column))
     return make_projection(grouping, node.output);
   const bool printed = !node.output.empty();
-  OperatorPtr named = make_projection(
-      grouping, ResultBinder(*grouping).bind(printed ? node.output : Exprs(above.unlisted), above, printed));
+  OperatorPtr named =
+      make_projection(grouping, ResultBinder(*grouping, above.marks_longs)
+                                    .bind(printed ? node.output : Exprs(above.unlisted), above, printed));
   if (!printed) named->layout_assumption = "an aggregate gives its keys and then its functions";
   return named;
 }

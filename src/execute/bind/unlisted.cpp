@@ -47,6 +47,8 @@ UnlistedColumns::UnlistedColumns(const Plan& plan) : plan_(plan), open_(plan.siz
       for (const Expr& expr : exprs) {
         const bool made = expr.is_column() && exprs.data() == node.output.data() && !passes_columns_on;
         if (made || expr.kind == ExprKind::Alias) listed_.insert(expr.id);
+        walk(expr,
+             [&](const Expr& part) { marks_longs_ |= part.is_column() && part.type.kind == TypeKind::Long; });
       }
     }
     if (const Join* join = node.as<Join>(); join && join->exists) listed_.insert(join->exists->id);
@@ -57,7 +59,7 @@ UnlistedColumns::UnlistedColumns(const Plan& plan) : plan_(plan), open_(plan.siz
 }
 
 UnlistedColumns::Above UnlistedColumns::above(NodeId id) const {
-  Above found;
+  Above found{.marks_longs = marks_longs_};
   const auto note = [&](Exprs exprs) {
     for (const Expr& expr : exprs) {
       walk(expr, [&](const Expr& part) {

@@ -17,12 +17,14 @@ class UnlistedColumns {
     std::vector<Expr> unlisted;  ///< Those that only this node can have made, in the order of their ids.
     std::unordered_set<int64_t> read;  ///< The ids of all that is read, listed or not.
     bool complete = false;             ///< A projection above shows that the node gives nothing else.
+    bool marks_longs = false;          ///< The ids of bigints end in L. Tools that renumber a plan drop that.
   };
   Above above(NodeId id) const;
 
  private:
   const Plan& plan_;
   std::unordered_set<int64_t> listed_;
+  bool marks_longs_ = false;
   std::vector<bool> open_;  ///< Whether a node may give unlisted columns.
 };
 

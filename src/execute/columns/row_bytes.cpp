@@ -11,7 +11,7 @@ double value_bytes(const arrow::Array& values, int64_t row);
 double elements_bytes(const arrow::Array& elements, int64_t begin, int64_t count) {
   const TypePtr& type = elements.type();
   const bool in_slots = !is_decimal(type) && arrow::is_primitive(type->id());
-  double bytes = array_bytes(count, in_slots ? std::max(1, type->bit_width() / 8) : 8);
+  double bytes = padded(array_bytes(count, in_slots ? std::max(1, type->bit_width() / 8) : 8));
   for (int64_t i = 0; !in_slots && i < count; ++i) bytes += value_bytes(elements, begin + i);
   return bytes;
 }

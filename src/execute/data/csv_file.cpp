@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 
 #include "base/error.h"
@@ -58,29 +59,38 @@ struct Header {
   int named = 0;
 };
 
-/// The header is the first of the opening records with the most filled cells: a title has fewer.
+/// The first record that has as many cells as most do, and fills them about as well as any. A title fills
+/// fewer, and a header may leave one unnamed, as pandas does for its index.
+Header header_with(char separator, std::string_view text) {
+  std::vector<Header> records;
+  std::map<size_t, int> by_width;
+  while (!text.empty() && records.size() < kLinesSniffed) {
+    auto cells = cells_of(take_record(text), separator);
+    const int named = std::ranges::count_if(cells, [](auto& cell) { return !cell.empty(); });
+    if (named == 0) continue;
+    ++by_width[cells.size()];
+    records.push_back({separator, std::move(cells), text, named});
+  }
+  if (records.empty()) return {};
+  const auto usual = [&](const Header& record) {
+    return std::pair(by_width[record.names.size()], record.names.size());
+  };
+  const size_t width = std::ranges::max(records, {}, usual).names.size();
+  std::erase_if(records, [&](const Header& record) { return record.names.size() != width; });
+  const int most = std::ranges::max(records, {}, &Header::named).named;
+  return *std::ranges::find_if(records,
+                               [&](const Header& record) { return record.named >= most - (most > 2); });
+}
+
 Header find_header(std::string_view text) {
   std::string_view separators = kSeparators;
   if (text.starts_with("sep=") && text.size() > 4) separators = take_record(text).substr(4, 1);  // Excel's.
   Header best;
   for (const char separator : separators) {
-    Header first;
-    std::string_view rest = text;
-    size_t agreeing = 0, records = 0;
-    for (size_t i = 0; i < kLinesSniffed && !rest.empty(); ++i) {
-      auto cells = cells_of(take_record(rest), separator);
-      const int named = std::ranges::count_if(cells, [](auto& cell) { return !cell.empty(); });
-      // Data can fill more cells than the header names, as under the unnamed index that pandas writes.
-      if (named > first.named &&
-          (first.named < 2 || cells.size() != first.names.size() || named > first.named + 1)) {
-        first = {separator, std::move(cells), rest, named};
-        agreeing = records = 1;
-      } else if (named > 0) {
-        agreeing += cells.size() == first.names.size();
-        ++records;
-      }
-    }
-    if (first.named > best.named && (2 * agreeing > records || best.named == 0)) best = std::move(first);
+    Header header = header_with(separator, text);
+    // Decimal commas also split the rows below a header, but not the header.
+    if (std::pair(header.named, header.body.size()) > std::pair(best.named, best.body.size()))
+      best = std::move(header);
   }
   return best;
 }

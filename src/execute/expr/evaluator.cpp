@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <list>
+
 #include "base/text.h"
 #include "execute/expr/function.h"
 #include "execute/expr/literal.h"
@@ -133,6 +135,27 @@ ArrayPtr Call::subquery_rows(const Expr& subquery) const {
   if (found == evaluator.subqueries.end())
     throw CannotRun("the plan does not print " + std::string(subquery.text));
   return found->second;
+}
+
+Function with_arity(size_t arity, Function function) {
+  return [=](const Call& call) {
+    if (call.size() <= arity) return function(call);
+    std::vector<Expr> args;
+    std::list<std::string> texts;
+    for (const Expr& arg : call.expr.args) {
+      if (arg.is_literal() && !args.empty() && args.back().is_literal()) {
+        args.back().text = texts.emplace_back(fmt::format("{}, {}", args.back().text, arg.text));
+      } else {
+        args.push_back(arg);
+      }
+    }
+    if (args.size() != arity)
+      throw CannotRun(
+          fmt::format("the plan does not show which commas in {}() are part of a string", call.expr.text));
+    Expr mended = call.expr;
+    mended.args = args;
+    return function({call.evaluator, mended, call.batch, call.hint});
+  };
 }
 
 TypePtr unify(std::vector<Datum>& values) {

@@ -60,7 +60,26 @@ Function connective(const char* kernel) {
   };
 }
 
-ArrayPtr listed_values(const Call& call, const TypePtr& type) {
+/// A list of strings prints with bare commas, so "a,b" may be one value. That matters only if the data has
+/// it.
+void refuse_value_with_comma(const arrow::BinaryArray& values, const std::vector<std::string_view>& texts,
+                             std::string_view comma) {
+  if (values.length() == 0 || !values.value_data()) return;
+  const std::string_view bytes =
+      std::string_view(*values.value_data()).substr(values.value_offset(0), values.total_values_length());
+  if (!contains(bytes, comma)) return;
+  std::string list(comma);
+  for (const std::string_view text : texts) list.append(text).append(comma);
+  for (const auto value : values) {
+    if (!value || !contains(*value, comma) ||
+        !contains(list, std::string(comma).append(*value).append(comma)))
+      continue;
+    throw CannotRun("the plan does not show whether a comma in an IN list is part of a string");
+  }
+}
+
+ArrayPtr listed_values(const Call& call, const ArrayPtr& tested) {
+  const TypePtr& type = tested->type();
   const Expr& first = call.arg(1);
   if (first.kind == ExprKind::Subquery) return cast(call.subquery_rows(first), type);
   std::vector<std::string_view> texts;
@@ -72,6 +91,8 @@ ArrayPtr listed_values(const Call& call, const TypePtr& type) {
   for (const Expr& value : call.expr.args.subspan(1)) {
     if (value.is_literal()) texts.push_back(value.text);
   }
+  if (is_text(type))
+    refuse_value_with_comma(*as_texts(tested), texts, first.kind == ExprKind::Set ? ", " : ",");
   // Spark 3.1 and older print the dates of an INSET as days.
   const bool in_days = is_date(type) && !texts.empty() && parse_number(texts[0]);
   return in_days ? convert(literal_values(texts, arrow::int32()), type) : literal_values(texts, type);
@@ -80,7 +101,7 @@ ArrayPtr listed_values(const Call& call, const TypePtr& type) {
 Datum is_in(const Call& c) {
   const ArrayPtr values = c.column(0);
   if (is_untyped(values->type())) return nulls(arrow::boolean(), c.batch.rows);
-  const arrow::compute::SetLookupOptions options(normalise_zeros(listed_values(c, values->type())),
+  const arrow::compute::SetLookupOptions options(normalise_zeros(listed_values(c, values)),
                                                  arrow::compute::SetLookupOptions::INCONCLUSIVE);
   Datum found = call("is_in", {normalise_zeros(values)}, &options);
   for (size_t i = 1; i < c.size(); ++i) {
@@ -106,10 +127,18 @@ Datum choose(const Call& c) {
   return result;
 }
 
-Datum coalesce(const Call& c) {
+Datum first_present(const Call& c) {
   std::vector<Datum> values = c.alike(all_places(c), c.hint);
   unify(values);
   return call("coalesce", values);
+}
+
+/// The optimizer drops all that follows a constant, so literals at the end are one string with commas.
+Datum coalesce(const Call& c) {
+  const size_t constant =
+      std::ranges::find_if(c.expr.args, [](const Expr& arg) { return arg.is_literal(); }) -
+      c.expr.args.begin();
+  return with_arity(constant + 1, first_present)(c);
 }
 
 /// GREATEST and LEAST pass over nulls.

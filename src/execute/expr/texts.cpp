@@ -86,17 +86,30 @@ Function text_kernel(const char* kernel) {
   return [=](const Call& c) { return call(kernel, {ArrayPtr(c.texts(0))}); };
 }
 
+/// The string ", " prints as two empty arguments. Other literals side by side may be one string or two.
+const char* comma_between(const Expr& first, const Expr& second) {
+  if (first.text.empty() || second.text.empty()) return ", ";
+  throw CannotRun("the plan does not show whether a comma is part of a string: " + shorten(first.text, 40));
+}
+
 Datum concat(const Call& c) {
   std::vector<Datum> parts;
-  for (size_t i = 0; i < c.size(); ++i) parts.emplace_back(ArrayPtr(c.texts(i)));
+  for (size_t i = 0; i < c.size(); ++i) {
+    if (i > 0 && c.arg(i - 1).is_literal() && c.arg(i).is_literal())
+      parts.emplace_back(comma_between(c.arg(i - 1), c.arg(i)));
+    parts.emplace_back(ArrayPtr(c.texts(i)));
+  }
   parts.emplace_back("");
   return call("binary_join_element_wise", parts);
 }
 
 Datum concat_with_separator(const Call& call) {
-  const std::string separator = call.constant(0);
+  std::string separator = call.constant(0);
+  size_t first = 1;
+  if (call.arg(1).is_literal() && call.arg(1).text.empty())
+    separator += comma_between(call.arg(0), call.arg(first++));
   std::vector<std::shared_ptr<arrow::BinaryArray>> parts;
-  for (size_t i = 1; i < call.size(); ++i) parts.push_back(call.texts(i));
+  for (size_t i = first; i < call.size(); ++i) parts.push_back(call.texts(i));
   return generate<arrow::StringType>(arrow::utf8(), call.batch.rows, [&](int64_t row) {
     std::vector<std::string> present;
     for (const auto& part : parts) {
@@ -232,7 +245,7 @@ Functions text_functions() {
   const auto replace = [](Text text, Text part, Text by) {
     return part.empty() ? std::string(text) : replace_all(text, part, by);
   };
-  return {
+  Functions functions = {
       {"startswith", text_test([](Text text, Text part) { return text.starts_with(part); })},
       {"endswith", text_test([](Text text, Text part) { return text.ends_with(part); })},
       {"contains", text_test([](Text text, Text part) { return contains(text, part); })},
@@ -282,6 +295,16 @@ Functions text_functions() {
       {"split", splitter("split_pattern_regex")},
       {"stringsplitsql", splitter("split_pattern")},
   };
+  for (const auto& [arity, names] :
+       {std::pair(2, "startswith endswith contains rlike regexp_like instr stringsplitsql"),
+        std::pair(3, "regexp_extract substring_index locate position replace translate lpad rpad split"),
+        std::pair(4, "regexp_replace")}) {
+    for (const Text name : split(names, " ")) {
+      Function& function = functions.at(std::string(name));
+      function = with_arity(arity, function);
+    }
+  }
+  return functions;
 }
 
 }  // namespace planlint

@@ -153,14 +153,17 @@ class ColumnIndex {
   void choose_range(const arrow::Array& values, const Integer* raw) {
     Integer least = std::numeric_limits<Integer>::max(), most = std::numeric_limits<Integer>::min();
     const bool all_valid = values.null_count() == 0;
-    for (int64_t row = 0, rows = values.length(); row < rows; ++row) {
+    for (int64_t row = 0, end = values.length(); row < end; ++row) {
       if (!all_valid && values.IsNull(row)) continue;
       least = std::min(least, raw[row]);
       most = std::max(most, raw[row]);
     }
     least_ = least;
     const uint64_t range = static_cast<uint64_t>(most) - least_;
-    const auto affordable = static_cast<uint64_t>(std::clamp<int64_t>(4 * values.length(), 1 << 18, 1 << 30));
+    // A small table may be mostly empty, since subtraction is so much faster than hashing.
+    const uint64_t rows = values.length();
+    const uint64_t affordable =
+        std::clamp<uint64_t>(4 * rows, std::clamp<uint64_t>(32 * rows, 1 << 16, 1 << 22), 1 << 30);
     span_ = least <= most && range < affordable ? range + 1 : 0;
   }
 

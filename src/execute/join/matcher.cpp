@@ -1,7 +1,9 @@
 #include "execute/join/matcher.h"
 
 #include <algorithm>
+#include <cmath>
 
+#include "base/threads.h"
 #include "base/units.h"
 #include "execute/columns/cast.h"
 #include "execute/columns/types.h"
@@ -11,6 +13,7 @@ namespace planlint {
 namespace {
 
 constexpr int64_t kCostlyRowsPerKey = 8;
+constexpr double kPairsPerTask = 4e6;
 
 std::string_view sign_of(Relation relation) {
   constexpr std::string_view kSigns[] = {"=", "<=>", "<", "<=", ">", ">="};
@@ -143,11 +146,7 @@ void Matcher::count(const Batch& probe, Vec<double>& matches) const {
     const Rows keys = find_keys(probe);
     for (int64_t row = 0; row < probe.rows; ++row) matches[row] += key_weights_[keys[row] + 1];
   } else if (!branch_.residual.empty()) {
-    const double* weights = build_.raw_weights();
-    pairs(probe, [&](const Rows& probe_rows, const Rows& build_rows) {
-      for (size_t i = 0; i < probe_rows.size(); ++i)
-        matches[probe_rows[i]] += weights ? weights[build_rows[i]] : 1;
-    });
+    count_pairs(probe, matches);
   } else if (const Candidates found = find_candidates(probe); found.second.empty()) {
     for (int64_t row = 0; row < probe.rows; ++row) matches[row] += sorted_->weight(found.runs[row]);
   } else {
@@ -172,11 +171,34 @@ void Matcher::keep_residual(const Batch& probe, Rows& probe_rows, Rows& build_ro
   }
 }
 
+Matcher::Candidates Matcher::paid_candidates(const Batch& probe) const {
+  Candidates found = find_candidates(probe);
+  for (const Run& run : found.runs) found.pairs += run.size();
+  budget_.spend(found.pairs);
+  return found;
+}
+
 void Matcher::pairs(const Batch& probe, const PairSink& sink) const {
-  const Candidates found = find_candidates(probe);
-  double candidates = 0;
-  for (const Run& run : found.runs) candidates += run.size();
-  budget_.spend(candidates);
+  visit_pairs(probe, paid_candidates(probe), {0, static_cast<int32_t>(probe.rows)}, sink);
+}
+
+/// A small probe side is one batch, however many its pairs.
+void Matcher::count_pairs(const Batch& probe, Vec<double>& matches) const {
+  const Candidates found = paid_candidates(probe);
+  const double* weights = build_.raw_weights();
+  const std::unique_lock spreads(spreading_, std::try_to_lock);
+  const int64_t tasks = spreads ? std::min<double>(probe.rows, std::ceil(found.pairs / kPairsPerTask)) : 1;
+  parallel_for(tasks, [&](int64_t task) {
+    const Run rows{static_cast<int32_t>(probe.rows * task / tasks),
+                   static_cast<int32_t>(probe.rows * (task + 1) / tasks)};
+    visit_pairs(probe, found, rows, [&](const Rows& probe_rows, const Rows& build_rows) {
+      for (size_t i = 0; i < probe_rows.size(); ++i)
+        matches[probe_rows[i]] += weights ? weights[build_rows[i]] : 1;
+    });
+  });
+}
+
+void Matcher::visit_pairs(const Batch& probe, const Candidates& found, Run rows, const PairSink& sink) const {
   Rows probe_rows(kBatchRows), build_rows(kBatchRows);
   size_t held = 0;
   const auto flush = [&] {
@@ -187,7 +209,7 @@ void Matcher::pairs(const Batch& probe, const PairSink& sink) const {
     probe_rows.resize(kBatchRows);
     build_rows.resize(kBatchRows);
   };
-  for (int32_t row = 0; row < probe.rows; ++row) {
+  for (int32_t row = rows.begin; row < rows.end; ++row) {
     for (int32_t place = found.runs[row].begin; place < found.runs[row].end; ++place) {
       probe_rows[held] = row;
       build_rows[held] = sorted_->row(place);

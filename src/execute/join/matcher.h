@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <functional>
+#include <mutex>
 #include <optional>
 
 #include "execute/expr/evaluator.h"
@@ -55,6 +56,7 @@ class Matcher {
   struct Candidates {
     Vec<Run> runs;
     Vec<Stretch> second;  ///< Empty if there is no second axis.
+    double pairs = 0;
   };
 
   void index_keys(const Batch& probe_shape);
@@ -64,6 +66,9 @@ class Matcher {
   Rows find_keys(const Batch& probe) const;
   Vec<Stretch> stretches_on(const BoundAxis& axis, const Batch& probe) const;
   Candidates find_candidates(const Batch& probe) const;
+  Candidates paid_candidates(const Batch& probe) const;
+  void visit_pairs(const Batch& probe, const Candidates& found, Run rows, const PairSink& sink) const;
+  void count_pairs(const Batch& probe, Vec<double>& matches) const;
   void keep_residual(const Batch& probe, Rows& probe_rows, Rows& build_rows) const;
 
   Branch branch_;
@@ -77,6 +82,7 @@ class Matcher {
   std::optional<SortedRows> sorted_;  ///< For all else.
   Arena arena_;
   bool costly_ = false;
+  mutable std::mutex spreading_;  ///< Held by the one batch whose pairs are shared among the cores.
 };
 
 }  // namespace planlint
