@@ -1,0 +1,229 @@
+"""`verify` and `stats --data`, on text formats. tests/spark has Parquet, ORC and Spark's own counts."""
+
+import collections
+import gzip
+import json
+import random
+
+import pytest
+from conftest import BINARY
+
+pytestmark = pytest.mark.skipif(not BINARY.with_name("planlint-data").exists(), reason="needs Arrow")
+
+ORDERS = "id,cust,day,amount\n1,10,2024-01-05,9.5\n2,10,2024-02-01,120\n3,11,2024-03-01,7\n4,,2024-03-02,1\n"
+CUSTOMERS = 'cust,name\n10,Ann\n11,"Bo, Jr"\n12,Cy\n'
+SCAN_ORDERS = (
+    "FileScan csv shop.orders[id#1L,cust#2L,day#3,amount#4] Batched: false, "
+    "ReadSchema: struct<id:bigint,cust:bigint,day:date,amount:double>"
+)
+SCAN_CUSTOMERS = (
+    "FileScan csv shop.customers[cust#5L,name#6] Batched: false, ReadSchema: struct<cust:bigint,name:string>"
+)
+
+
+def tree(line, *inputs):
+    lines = [line]
+    for n, text in enumerate(inputs, 1):
+        first, rest = ("+- ", "   ") if n == len(inputs) else (":- ", ":  ")
+        lines += [(rest if i else first) + part for i, part in enumerate(text.splitlines())]
+    return "\n".join(lines)
+
+
+def key_join(left=SCAN_ORDERS, right=SCAN_CUSTOMERS, kind="Inner", keys="[cust#2L], [cust#5L]"):
+    return tree(f"SortMergeJoin {keys}, {kind}", left, right)
+
+
+RECENT = key_join(tree("Filter ((day#3 >= 2024-02-01) AND (amount#4 > 5.0))", SCAN_ORDERS))
+
+
+@pytest.fixture
+def verify(work):
+    work.write("data/customers.csv", CUSTOMERS)
+
+    def run(plan, *flags, orders=ORDERS):
+        if orders is not None:
+            work.write("data/orders.csv", orders)
+        work.write("plan.txt", f"== Physical Plan ==\n{plan}\n")
+        done = work.run("verify", "plan.txt", "--data", "data", "--format", "json", *flags)
+        done.report = json.loads(done.stdout)
+        done.joins = done.report["plans"][0]["joins"]
+        done.counts = [join["rows"].get("measured") for join in done.joins]
+        done.errors = " ".join(json.dumps(error) for error in done.report.get("errors", []))
+        return done
+
+    return run
+
+
+@pytest.mark.parametrize(
+    "orders",
+    [
+        ORDERS,
+        ORDERS.replace("\n", "\r\n").encode("utf-8-sig"),
+        ORDERS.replace(",", "\t").encode("utf-16"),
+        "sep=;\n" + ORDERS.replace(",", ";"),
+        "Orders of 2024,,,\n,,,\n" + ORDERS.upper().replace("\n2,", "\n,,,\n\n2,") + ",,,\n",
+        ORDERS.replace(",", " , ").replace("-", "/"),
+    ],
+)
+def test_a_spreadsheet_counts_as_a_clean_file(verify, orders):
+    assert verify(RECENT, orders=orders).counts == [2]
+
+
+@pytest.mark.parametrize(
+    "orders, words",
+    [
+        (ORDERS.replace("2024-02-01", "01/02/2024"), ["01/02/2024", '"line": 3', "2024-12-31"]),
+        (ORDERS.replace(",", ";").replace("9.5", "9,5"), ["9,5", '"line": 2', "decimal comma"]),
+        (ORDERS.replace("120", "1,200"), ["5 fields", '"line": 3']),
+        (ORDERS.replace("amount", "amuont"), ["no column amount", "amuont"]),
+        (ORDERS.split("\n", 1)[1], ["needs a header"]),
+        (b"PK\x03\x04\x00\x00", ["not Parquet, ORC, CSV or JSON Lines"]),
+        (None, ["no data for the table orders"]),
+    ],
+)
+def test_data_that_cannot_be_read_is_named(verify, orders, words):
+    done = verify(RECENT, orders=orders)
+    assert (done.returncode, done.counts) == (2, [None])
+    assert all(word in done.errors for word in words), done.errors
+
+
+def test_a_folder_is_read_as_spark_writes_it(verify, work):
+    work.write("data/orders/_SUCCESS", "")
+    work.write("data/orders/day=2024-01-05/part-0.json", '{"id":1,"cust":10,"amount":9.5}\n')
+    work.write("data/orders/day=2024-02-01/.part-0.json.crc", b"\0\1")
+    work.write(
+        "data/orders/day=2024-02-01/part-0.json.gz", gzip.compress(b'{"id":2,"cust":10,"amount":120}\n')
+    )
+    work.write("data/orders/day=__HIVE_DEFAULT_PARTITION__/part-0.json", '{"id":4,"amount":8}\n')
+    assert verify(RECENT, orders=None).counts == [1]
+    assert verify(key_join(kind="LeftOuter"), orders=None).counts == [3]
+
+
+def test_a_udf_stops_only_the_joins_that_read_its_result(verify):
+    scored = tree("BatchEvalPython [score(amount#4)#8], [pythonUDF0#9]", key_join())
+    other = SCAN_CUSTOMERS.replace("#5", "#15").replace("#6", "#16")
+    assert verify(key_join(scored, other, keys="[cust#2L], [cust#15L]")).counts == [3, 3]
+    done = verify(key_join(scored, other, keys="[pythonUDF0#9], [name#16]"))
+    assert (done.counts, done.joins[0]["skipped"]) == ([None, 3], "the executor cannot run the UDF score")
+
+
+@pytest.mark.parametrize(
+    "functions, test, count, assumption",
+    [
+        ("sum(amount#4)", "(sum(amount#4)#7 > 100.0)", 1, None),
+        ("sum(amount#4), count(1)", "(total#7 > 100.0)", 1, "total is sum(amount)"),
+        ("sum(amount#4), max(amount#4)", "(total#7 > 100.0)", None, None),
+    ],
+)
+def test_a_result_that_simple_mode_leaves_out(verify, functions, test, count, assumption):
+    groups = tree(f"HashAggregate(keys=[cust#2L], functions=[{functions}])", SCAN_ORDERS)
+    (join,) = verify(key_join(tree(f"Filter {test}", groups))).joins
+    assert (join["rows"].get("measured"), join.get("assumption")) == (count, assumption)
+
+
+def test_a_comma_in_a_literal_is_never_miscounted(verify):
+    def join_where(test):
+        return verify(key_join(right=tree(f"Filter {test}", SCAN_CUSTOMERS))).joins[0]
+
+    assert join_where("StartsWith(name#6, A, B)")["rows"]["measured"] == 0
+    assert join_where("name#6 IN (Ann,Cy)")["rows"]["measured"] == 2
+    assert "comma" in join_where("name#6 IN (Bo, Jr,Cy)")["skipped"]
+
+
+def ranges(line, rows):
+    sides = (tree(f"Project [id#{n}L]", f"Range (0, {rows}, step=1, splits=2)") for n in (1, 2))
+    return tree(line, *sides)
+
+
+def test_joins_that_explode_are_counted_within_the_limits(verify):
+    limits = "--memory", "256MiB", "--max-pairs", "1e7"
+    assert verify(ranges("CartesianProduct", 10**7), *limits).counts == [10**14]
+    done = verify(ranges("CartesianProduct (id#1L < id#2L)", 10**6), *limits)
+    assert (done.counts, done.returncode) == ([10**6 * (10**6 - 1) // 2], 1)
+    opaque = ranges("CartesianProduct ((id#1L * id#2L) = 6)", 10**5)
+    assert "--max-pairs" in verify(opaque, *limits).joins[0]["skipped"]
+    assert (
+        "--memory"
+        in verify(ranges("CartesianProduct (id#1L < id#2L)", 10**6), "--memory", "2MiB").joins[0]["skipped"]
+    )
+
+
+def table(header, rows):
+    return header + "\n" + "".join(",".join(map(str, row)) + "\n" for row in rows)
+
+
+def test_projections_from_a_sample_hold_the_truth(verify, work):
+    rng = random.Random(3)
+    customers = [(n, "x") for n in range(20000)]
+    orders = [(n, rng.randrange(14000), "2024-01-01", 1) for n in range(40000)]
+    degrees = collections.Counter(order[1] for order in orders)
+    work.write("data/customers.csv", table("cust,name", customers))
+    work.write("data/orders.csv", table("id,cust,day,amount", orders))
+    assert work.run("stats", "--data", "data", "--output", "full.json").returncode == 0
+    work.write("data/customers.csv", table("cust,name", rng.sample(customers, 4000)))
+    sample = table("id,cust,day,amount", rng.sample(orders, 4000))
+
+    def of_customers(kind, right=SCAN_ORDERS):
+        return key_join(SCAN_CUSTOMERS, right, kind, "[cust#5L], [cust#2L]")
+
+    again = SCAN_ORDERS.replace("#", "#1")
+    for plan, truth in {
+        key_join(): 40000,
+        of_customers("LeftSemi"): len(degrees),
+        of_customers("LeftAnti"): 20000 - len(degrees),
+        of_customers("LeftOuter"): 60000 - len(degrees),
+        of_customers("Inner", tree("HashAggregate(keys=[cust#2L], functions=[])", SCAN_ORDERS)): len(degrees),
+        key_join(right=again, keys="[cust#2L], [cust#12L]"): sum(d * d for d in degrees.values()),
+    }.items():
+        done = verify(plan, "--stats", "full.json", orders=sample)
+        rows = done.joins[0]["rows"]
+        assert rows["projected_low"] <= truth <= rows["projected_high"], plan
+        assert rows["projected"] == pytest.approx(truth, rel=0.2), plan
+        assert done.report["findings"] == []
+
+
+def test_a_sample_with_no_match_proves_little(verify, work):
+    work.write("s.yaml", "tables: {orders: {rows: 4e6}, customers: {rows: 3e3}}")
+    rows = verify(key_join(keys="[id#1L], [cust#5L]"), "--stats", "s.yaml").joins[0]["rows"]
+    assert (rows["measured"], rows["projected_low"]) == (0, 0)
+    assert rows["projected"] > 0 and rows["projected_high"] > 4e6
+
+
+def test_a_key_that_is_no_longer_unique_is_stale(verify, work):
+    columns = {"cust": {"distinct": 1000}}
+    tables = {"orders": {"rows": 1e6, "columns": columns}, "customers": {"rows": 1000, "columns": columns}}
+    work.write("s.json", json.dumps({"tables": tables}))
+    work.write("data/customers.csv", table("cust,name", [(n % 10, "x") for n in range(1000)]))
+    orders = table("id,cust,day,amount", [(n, n % 10, "2024-01-01", 1) for n in range(1000)])
+    done = verify(key_join(), "--stats", "s.json", orders=orders)
+    assert done.joins[0]["rows"]["projected"] == 1e8
+    assert [finding["rule"] for finding in done.report["findings"]] == ["stale-statistics"]
+
+
+def test_statistics_hold_figures_and_no_text(work):
+    work.write("data/orders.csv", ORDERS)
+    work.write("data/customers.csv", CUSTOMERS + "13,Ann\n")
+    work.write("s.json", '{"tables": {"other": {"rows": 5}}}')
+    assert work.run("stats", "--data", "data", "--output", "s.json").returncode == 0
+    tables = json.loads(work.read("s.json"))["tables"]
+    cust = tables["orders"]["columns"]["cust"]
+    assert (tables["other"]["rows"], tables["orders"]["rows"]) == (5, 4)
+    assert [cust[key] for key in ("distinct", "null_share", "min", "max", "max_degree")] == [
+        2,
+        0.25,
+        10,
+        11,
+        2,
+    ]
+    assert 5**0.5 <= cust["degree_norm"] < 2.24
+    assert tables["orders"]["columns"]["day"]["min"] == 19727
+    assert list(tables["customers"]["columns"]["name"]["heavy"].values()) == [2]
+    assert "Ann" not in work.read("s.json")
+
+
+def test_statistics_of_a_wide_table_stay_within_their_limit(work):
+    rng = random.Random(1)
+    rows = [[rng.random() for _ in range(120)] for _ in range(300)]
+    work.write("data/wide.csv", table(",".join(f"column_{n}" for n in range(120)), rows * 2))
+    assert work.run("stats", "--data", "data", "--output", "s.json").returncode == 0
+    assert 100_000 < len(work.read("s.json")) <= 256 * 1024
