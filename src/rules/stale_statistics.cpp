@@ -83,7 +83,9 @@ Findings check_stale_statistics(const Subject& subject) {
   for (NodeId id = plan.size() - 1; id >= 0; --id) {
     const Node& node = plan[id];
     const size_t before = findings.size();
-    if (!inherits[id] && (node.op == Op::Scan || node.op == Op::Join || node.op == Op::Broadcast)) {
+    // A count that rests on an assumption may be what is wrong.
+    if (!inherits[id] && node.measured.assumption.empty() &&
+        (node.op == Op::Scan || node.op == Op::Join || node.op == Op::Broadcast)) {
       const NodeSize& size = subject.sizes[id];
       if (const auto rows = far_off(subject, id, size.rows, subject.thresholds.at("least_rows"))) {
         findings.push_back(stale_finding(subject, id, *rows, false));

@@ -78,6 +78,7 @@ def test_a_spreadsheet_counts_as_a_clean_file(verify, orders):
         (ORDERS.replace("amount", "amuont"), ["no column amount", "amuont"]),
         (ORDERS.split("\n", 1)[1], ["needs a header"]),
         (b"PK\x03\x04\x00\x00", ["not Parquet, ORC, CSV or JSON Lines"]),
+        ("", ["the file is empty"]),
         (None, ["no data for the table orders"]),
     ],
 )
@@ -85,6 +86,14 @@ def test_data_that_cannot_be_read_is_named(verify, orders, words):
     done = verify(RECENT, orders=orders)
     assert (done.returncode, done.counts) == (2, [None])
     assert all(word in done.errors for word in words), done.errors
+
+
+def test_strings_are_read_as_they_were_meant(verify, work):
+    plan = key_join(right=tree("Filter (name#6 = Zoë)", SCAN_CUSTOMERS))
+    work.write("data/customers.csv", 'cust, name\n10, Zoë\n11, "Bo, Jr"\n')
+    assert verify(plan).counts == [2]
+    work.write("data/customers.csv", "cust,name\n10,Zoë\n".encode("cp1252"))
+    assert "not in UTF-8" in verify(plan).errors
 
 
 def test_a_folder_is_read_as_spark_writes_it(verify, work):

@@ -63,6 +63,7 @@ void describe_order(const Frequencies& counted, size_t quantiles, ColumnStatisti
     column.min = sorted.front().first;
     column.max = sorted.back().first;
   }
+  quantiles = std::min<double>(quantiles, total);
   auto at = sorted.begin();
   double passed = at->second;
   for (size_t step = 0; quantiles > 2 && sorted.size() > 1 && step < quantiles; ++step) {

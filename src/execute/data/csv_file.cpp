@@ -57,6 +57,7 @@ struct Header {
   std::vector<std::string> names;
   std::string_view body;
   int named = 0;
+  bool padded = false;  ///< It has a space after its separators, so spaces around values are layout too.
 };
 
 /// The first record that has as many cells as most do, and fills them about as well as any. A title fills
@@ -65,11 +66,13 @@ Header header_with(char separator, std::string_view text) {
   std::vector<Header> records;
   std::map<size_t, int> by_width;
   while (!text.empty() && records.size() < kLinesSniffed) {
-    auto cells = cells_of(take_record(text), separator);
+    const std::string_view record = take_record(text);
+    auto cells = cells_of(record, separator);
     const int named = std::ranges::count_if(cells, [](auto& cell) { return !cell.empty(); });
     if (named == 0) continue;
     ++by_width[cells.size()];
-    records.push_back({separator, std::move(cells), text, named});
+    records.push_back(
+        {separator, std::move(cells), text, named, contains(record, std::string{separator, ' '})});
   }
   if (records.empty()) return {};
   const auto usual = [&](const Header& record) {
@@ -109,6 +112,17 @@ class CsvFile : public LoadedFile {
   Vec<int32_t> lines_;
 };
 
+std::string without_padding(std::string_view record, char separator) {
+  std::string tight;
+  bool quoted = false;
+  for (const char c : record) {
+    quoted ^= c == '"';
+    while (c == separator && !quoted && tight.ends_with(' ')) tight.pop_back();
+    if (c != ' ' || quoted || !tight.ends_with(separator)) tight += c;
+  }
+  return tight;
+}
+
 int line_breaks(std::string_view text) {
   return std::max(std::ranges::count(text, '\n'), std::ranges::count(text, '\r'));
 }
@@ -126,7 +140,7 @@ std::unique_ptr<DataFile> read_csv(const std::string& path, std::string text) {
   for (std::string_view rest = header.body; !rest.empty(); ++line) {
     const std::string_view record = take_record(rest);
     if (record.find_first_not_of(blanks) == record.npos) continue;
-    ok(records.Append(record));
+    ok(header.padded ? records.Append(without_padding(record, header.separator)) : records.Append(record));
     ok(records.Append("\n"));
     lines.push_back(line);
     line += line_breaks(record);

@@ -112,6 +112,10 @@ Table::Table(fs::path path) : path_(std::move(path)) {
     refuse_delta_history(path_);
     find_files(path_, {});
   } else {
+    // An empty part is Spark's way, but an empty file for a whole table is an export that failed.
+    std::error_code ignored;
+    if (fs::file_size(path_, ignored) == 0)
+      throw InputError(path_, 0, "the file is empty", "an empty folder stands for an empty table");
     files_.push_back({path_});
   }
   parallel_for(files_.size(), [&](size_t i) {
@@ -235,6 +239,10 @@ ArrayPtr Table::conform(ArrayPtr values, const TableColumn& column, const Part& 
         call("local_timestamp", {ok(values->View(arrow::timestamp(unit, column.time_zone)))}).make_array();
   }
   values = convert(values, normal_type(values->type()));
+  if (part.file->data->untyped && column.type->id() == arrow::Type::STRING && !values->ValidateFull().ok()) {
+    throw InputError(part.file->path, 0, fmt::format("the column {} is not in UTF-8", column.name),
+                     "save the file as 'CSV UTF-8'");
+  }
   if (values->type()->Equals(*column.type)) return values;
   if (spark_type(*column.type).is_nested()) return convert(values, column.type);
 
