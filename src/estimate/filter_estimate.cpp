@@ -17,6 +17,8 @@ constexpr double kAssumedNullShare = 0.1;
 /// Conditions that people write together tend to agree, so each further one counts for less.
 constexpr double kBackoff = 0.7;
 
+constexpr Expr kTrue{.kind = ExprKind::Literal, .text = "true"};
+
 bool is_constant(const Expr& expr) {
   return !expr.is_column() && expr.kind != ExprKind::Opaque && std::ranges::all_of(expr.args, is_constant);
 }
@@ -45,6 +47,7 @@ struct Restriction {
   }
 
   double equal_share(const Expr& value) {
+    if (&value == &kTrue && !column.domain) return assume(kAssumedShare);
     if (column.domain) return value.is_literal() ? *share_equal(column, value.text) : 1 / *column.domain;
     // A name like "customer_id" has somewhere between a few values and one a row.
     const double rows = is_identifier(column.origin) ? column.table_rows.value_or(1) : 1;
@@ -145,8 +148,8 @@ class Conjunction {
     if (name == "dynamicpruningexpression" || name == "might_contain" ||
         (conjunct.is_literal() && conjunct.text == "true"))
       return;
-    if (name.empty() || args.empty())
-      return shares_.push_back(args.empty() && !conjunct.is_column() ? 1 : kAssumedShare);
+    if (conjunct.is_column()) return add_list(restriction_of(conjunct), {&kTrue, 1});
+    if (name.empty() || args.empty()) return shares_.push_back(args.empty() ? 1 : kAssumedShare);
     if (name == "isnotnull" || name == "gpuisnotnull") {
       restriction_of(args[0]);
     } else if (args.size() == 2 && is_one_of(name, "= <=> < <= > >=")) {
@@ -200,6 +203,9 @@ class Conjunction {
     const bool flipped = is_constant(left);
     const Expr& value = flipped ? left : right;
     const bool is_equality = name == "=" || name == "<=>";
+    if (same_expr(left, right)) return shares_.push_back(contains(name, "=") ? 1 : 0);
+    // Spark puts this before an explode, whose mean number of elements allows for empty arrays already.
+    if (name == ">" && left.is_call("size") && right.text == "0") return;
     if (!is_constant(value)) {
       const std::optional<double> domain =
           std::max(column_of(left, input_).domain, column_of(right, input_).domain);

@@ -9,6 +9,9 @@
 namespace planlint {
 namespace {
 
+/// How far dates and timestamps of unknown range are taken to spread.
+constexpr double kAssumedDays = 3653;
+
 Column few_values(Column column, double count, TypeKind kind) {
   column.type = {kind};
   column.width = 0;
@@ -39,9 +42,10 @@ Column linear(Column column, double factor, double offset) {
 Column coarse(Column column, double step) {
   column.forget_frequencies();
   const bool whole_steps = column.type.kind == TypeKind::Date || column.type.is_integral();
-  std::optional<double> steps = whole_steps && column.domain
-                                    ? std::optional(std::ceil(*column.domain * column.scale / step))
-                                    : std::nullopt;
+  std::optional<double> span = whole_steps ? column.domain : std::nullopt;
+  if (!span && (column.type.kind == TypeKind::Date || column.type.kind == TypeKind::Timestamp))
+    span = kAssumedDays;
+  std::optional<double> steps = span ? std::optional(std::ceil(*span * column.scale / step)) : std::nullopt;
   if (column.min && column.max) steps = std::floor(*column.max / step) - std::floor(*column.min / step) + 1;
   if (steps) {
     column.distinct = least(column.distinct, std::max(1.0, *steps));
@@ -53,9 +57,7 @@ Column coarse(Column column, double step) {
 Column cast(Column column, Type type) {
   const Type from = column.type;
   if (from.kind == TypeKind::Timestamp && type.kind == TypeKind::Date) {
-    const bool has_range = column.min && column.max;
     column = coarse(column, 1);
-    if (!has_range) column.distinct = column.domain = std::nullopt;
   } else if (!from.is_integral() || !type.is_integral() || type.kind < from.kind) {
     column.forget_frequencies();
   }
@@ -127,7 +129,7 @@ std::optional<Column> calendar(const Expr& call, const Relation& input) {
   if (call.text == "year") {
     Column years = coarse(linear(column_of(call.args[0], input), 1 / 365.2425, 1970), 1);
     years.type = {TypeKind::Int};
-    if (!years.min) years.distinct = years.domain = least(years.domain, 20);
+
     return years;
   }
   if ((call.text == "trunc" || call.text == "date_trunc") && call.args.size() > 1) {
@@ -248,6 +250,8 @@ Column aggregate_column(const Expr& function, const Relation& input, std::option
     result.name = name;
     result.forget_frequencies();
     result.ranked_groups.reset();
+  } else if (name == "pivotfirst" && function.args.size() > 1) {
+    result.width = column_of(function.args[1], input).width;  // A projection takes its array apart at once.
   } else if (name.starts_with("collect_") || name == "array_agg" || name == "listagg") {
     result.type = {TypeKind::Array};
     result.elements = least(group_rows.value_or(kAssumedElements),

@@ -48,6 +48,7 @@ Groups count_groups(std::span<const Column> keys, Relation& input) {
   std::unordered_map<std::string_view, double> by_table;
   Groups groups{1, 1};
   double most = 1;
+  bool has_unknown_key = false;
   for (const Column& key : keys) {
     groups.upper = times(groups.upper, key.max_distinct);
     if (is_grouping_id(key)) continue;  // The nulls of the other keys tell it.
@@ -57,7 +58,7 @@ Groups count_groups(std::span<const Column> keys, Relation& input) {
       values = least(key.max_distinct, key.table_rows);
     if (!values) {
       input.note_guess(key);
-      groups.count.reset();
+      has_unknown_key = true;
       continue;
     }
     const double with_null = *values + (key.null_share > 0 && key.null_share < 1 ? 1 : 0);
@@ -71,7 +72,9 @@ Groups count_groups(std::span<const Column> keys, Relation& input) {
     const double drawn = *groups.count * -std::expm1(-*rows / *groups.count);
     groups.count = std::min(*rows, std::max(drawn, most));
   }
-  if (!groups.count && rows && most >= *rows / 2) groups.count = rows;  // One key alone is nearly unique.
+  // The known keys give a floor and the rows a ceiling. With no known key there is nothing to go by.
+  if (has_unknown_key)
+    groups.count = rows && most > 1 ? std::optional(std::sqrt(*groups.count * *rows)) : std::nullopt;
   groups.upper = least(groups.upper, input.rows.upper);
   return groups;
 }

@@ -24,6 +24,10 @@ struct KeySide {
     }
     const auto is_key = [&](int64_t id) { return std::ranges::find(keys, id, &Column::id) != keys.end(); };
     if (!relation.unique_key.empty() && std::ranges::all_of(relation.unique_key, is_key)) max_degree = 1;
+    const auto is_unique = [&](const Column& key) {
+      return key.table_rows > 1 && rows <= key.table_rows && key.domain >= 0.95 * *key.table_rows;
+    };
+    unique_column = std::ranges::find_if(keys, is_unique) - keys.begin();
     if (keys.size() > 1 && domain) domain = std::min(*domain, std::max(table_rows, rows));
     if (distinct) distinct = std::min(*distinct, rows);
   }
@@ -31,6 +35,7 @@ struct KeySide {
   const Relation& relation;
   double rows;
   std::vector<Column> keys;
+  size_t unique_column = 0;  ///< The first key that is unique in its table, or the number of keys.
   double table_rows = 1;
   std::optional<double> domain = 1;
   std::optional<double> distinct = 1;
@@ -113,6 +118,10 @@ class JoinEstimator {
     if (counted) {
       domain_ = self_join ? std::max(left_.distinct.value_or(1), right_.distinct.value_or(1))
                           : std::max(*left_.domain, *right_.domain);
+      // The other keys only repeat what a unique one says.
+      const size_t unique = std::min(left_.unique_column, right_.unique_column);
+      if (unique < left_.keys.size() && !self_join)
+        domain_ = std::max(*left_.keys[unique].domain, *right_.keys[unique].domain);
     } else if (printed) {
       domain_ = std::max({std::min(left_.table_rows, right_.table_rows), left_.domain.value_or(1),
                           right_.domain.value_or(1)});
@@ -136,7 +145,9 @@ class JoinEstimator {
     if (gives_each_left_row()) return left_.rows;
     if (join_.type == JoinType::LeftSemi) return left_.rows * matched;
     if (join_.type == JoinType::LeftAnti) {
-      const bool meets_null = join_.null_aware && right_.rows * (1 - right_.matchable) >= 1;
+      // A filter is there to leave the nulls out, or the query would give nothing.
+      const bool meets_null =
+          join_.null_aware && right_.rows >= right_.table_rows && right_.rows * (1 - right_.matchable) >= 1;
       return meets_null ? 0 : left_.rows * std::max(1 - matched, kLeastShare);
     }
     return inner_rows() + (keeps_unmatched(Side::Left) ? left_.rows * (1 - matched) : 0) +

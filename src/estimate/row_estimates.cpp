@@ -10,6 +10,10 @@ namespace {
 /// spark.sql.shuffle.partitions by default.
 constexpr double kAssumedPartitions = 200;
 
+/// Spark folds a sequence() of constants into an array whose length it does not print. On its own it is
+/// mostly a calendar, and beside other rows a salt.
+constexpr double kPresumedSequenceLength = 365;
+
 void multiply_rows(Relation& relation, double copies) {
   relation.rows = transformed(relation.rows, [&](double rows) { return rows * copies; });
   relation.unique_key.clear();
@@ -104,9 +108,15 @@ void apply_generator(const Node& node, Relation& relation) {
   if (generator.text == "stack") elements = source.min;
   if (generator.text == "json_tuple" || generator.text == "replicaterows") elements = 1;
   if (!elements) relation.note_guess(source);
+  const bool is_folded =
+      argument != nullptr && argument->is_literal() && contains(argument->text, "ArrayData@");
+  if (is_folded && relation.rows.upper == 1) {
+    elements = kPresumedSequenceLength;
+    relation.rows.source = std::min(relation.rows.source, Source::Presumed);
+  }
   const double copies = std::max(elements.value_or(kAssumedElements), generate.outer ? 1.0 : 0.0);
   const bool certain =
-      argument != nullptr && elements && (argument->is_literal() || argument->is_call("array"));
+      !is_folded && argument != nullptr && elements && (argument->is_literal() || argument->is_call("array"));
 
   std::vector<Column> columns = columns_of(generate.kept, relation);
   for (Column& column : columns) column.max_degree = column.degree_norm = std::nullopt;
@@ -120,7 +130,9 @@ void apply_generator(const Node& node, Relation& relation) {
       made.id = name.id;
       made.elements.reset();
     } else if (argument != nullptr && argument->is_literal()) {
-      made.distinct = made.domain = made.max_distinct = std::max(1.0, copies);
+      made.distinct = made.domain = std::max(1.0, copies);
+      if (certain) made.max_distinct = made.distinct;
+      if (is_folded) made.width = 0;
     }
     columns.push_back(made);
   }

@@ -127,7 +127,8 @@ class Conclusion {
                       format_count(count, "broadcast")));
     }
     if (std::ranges::any_of(outcome_.files, &FileOutcome::presumed_small)) {
-      notes.emplace_back("a LocalTableScan prints no row count, so it is presumed small");
+      notes.emplace_back(
+          "a LocalTableScan or a constant sequence() prints no row count, so it is presumed small");
     }
   }
 

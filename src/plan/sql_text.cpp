@@ -31,7 +31,7 @@ class SqlWriter {
       case ExprKind::Literal: return write_literal(expr.text);
       case ExprKind::Call: return write_call(expr, outer_power);
       case ExprKind::Alias: return write(expr.args[0], outer_power);
-      case ExprKind::Subquery: return add("(SELECT ...)");
+      case ExprKind::Subquery: return add(outer_power > 0 ? "(SELECT ...)" : "SELECT ...");
       case ExprKind::List: return write_all(expr.args, ", ");
       case ExprKind::Set: return add(format_count(static_cast<double>(expr.id), "value"));
       case ExprKind::Omitted: return add("...");
@@ -43,6 +43,7 @@ class SqlWriter {
   void add(std::string_view text) { out_ += text.substr(0, limit_ + 1); }
 
   void write_column(const Expr& column) {
+    if (column.text.starts_with("lambda ")) return add(after(column.text, " "));
     if (prefix_) add(prefix_(column));
     const std::string name = without_ids(column.text);
     add(std::ranges::all_of(name, is_word) ? name : "`" + name + "`");
@@ -86,6 +87,19 @@ class SqlWriter {
       return add(power <= outer_power ? ")" : "");
     }
     if (call.text == "case") return write_case(args);
+    if (call.text == "coalesce" && args.size() == 2 && args[1].is_literal() && parse_days(args[1].text)) {
+      add("coalesce(");  // With a plain string the result would be a string.
+      write(args[0]);
+      add(args[1].text.size() == 10 ? ", DATE " : ", TIMESTAMP ");
+      write(args[1]);
+      return add(")");
+    }
+    if (call.text == "lambdafunction" && args.size() > 2) {  // The body, the variables, and a flag.
+      add("(");
+      write_all(args.subspan(1, args.size() - 2), ", ");
+      add(") -> ");
+      return write(args[0]);
+    }
     if ((call.text == "." || call.text == "[]" || call.text == "in") && args.size() >= 2) {
       write(args[0], 5);
       if (call.text == ".") return add("." + std::string(args[1].text));

@@ -39,6 +39,7 @@ NodeId PlanBuilder::add(Node node, NodeId parent) {
 Plan PlanBuilder::finish() && {
   if (plan_.nodes.empty()) throw InputError("", 0, "the plan has no operators");
   plan_.line = plan_[0].span.line;
+  settle_names(plan_);
   check_shape(plan_);
   drop_repeats(plan_);
   link_reuse(plan_);

@@ -29,7 +29,7 @@ Findings check_broadcast_wrong_side(const Subject& subject) {
     Finding finding = finding_at(plan, id, Severity::Warning);
     finding.size = built_bytes;
     finding.size_is_bytes = true;
-    finding.message = fmt::format("{} ({}) is broadcast to meet {}, which has only {}",
+    finding.message = fmt::format("{} ({}) is broadcast to meet {}, which is far smaller ({})",
                                   describe_input(plan, broadcast), format_bytes(*built_bytes),
                                   describe_input(plan, streamed), format_count(*streamed_rows, "row"));
     finding.evidence = {rows_evidence(subject, broadcast), rows_evidence(subject, streamed)};

@@ -50,7 +50,7 @@ const Node& shaping_operator(const Plan& plan, NodeId id) {
 
 std::string_view source_in_words(Source source) {
   switch (source) {
-    case Source::Presumed: return "the presumption that local rows are few";
+    case Source::Presumed: return "a presumption, since the plan prints no count";
     case Source::Catalyst: return "Catalyst's figures in the plan";
     case Source::Statistics: return "the statistics file";
     case Source::Projected: return "the sample data, scaled to production";
@@ -103,7 +103,9 @@ std::string describe_input(const Plan& plan, NodeId id) {
   if (tables.size() == 4) tables.back() = "more";
   const std::string names = in_words(tables);
   if (node.op == Op::LocalScan) return "a local table";
-  if (node.op == Op::Range) return fmt::format("range({})", node.as<Range>()->end);
+  if (node.op == Op::Range)
+    return node.name.ends_with("Range") ? fmt::format("range({})", node.as<Range>()->end)
+                                        : "a table of constants";
   if (names.empty()) return fmt::format("the {} on line {}", node.name, node.span.line);
   switch (node.op) {
     case Op::Scan: return names;

@@ -25,7 +25,7 @@ Findings check_join_explosion(const Subject& subject) {
     if (!severity) continue;
 
     const JoinSql sql(subject, id);
-    const std::string keys = to_sql({.kind = ExprKind::List, .args = join->left_keys});
+    const std::string keys = sql.keys(0);
     Finding finding = finding_at(plan, id, *severity);
     finding.size = rows;
     finding.message =
@@ -39,11 +39,10 @@ Findings check_join_explosion(const Subject& subject) {
     finding.cause = "many rows share each key on both sides, and each of them meets all of the others";
     finding.fix =
         "add the part of the key that is missing, or reduce one side to one row a key before the join";
-    if (!keys.empty()) {
+    if (!keys.empty() && sql.keys(1).find('(') == std::string::npos) {
       finding.rewrite =
           fmt::format("FROM {0}\n{1} (SELECT {2}, ... FROM {3} GROUP BY {2}) {4} ON {5}", sql.source(0),
-                      sql.keyword(), to_sql({.kind = ExprKind::List, .args = join->right_keys}), sql.table(1),
-                      sql.alias(1), sql.key_equalities());
+                      sql.keyword(), sql.keys(1), sql.table(1), sql.alias(1), sql.key_equalities());
     }
     findings.push_back(std::move(finding));
   }

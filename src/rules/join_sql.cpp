@@ -72,14 +72,41 @@ std::string JoinSql::quoted(const Expr& expr) const {
   return shorten(ambiguous ? qualified(expr) : to_sql(expr), 300);
 }
 
+bool JoinSql::can_copy_rows_of(int side) const {
+  return join_.type != JoinType::Existence && join_.can_build(static_cast<Side>(side));
+}
+
+// Spark turns `a <=> b` into two keys: coalesce(a, 0) and isnull(a).
+std::vector<JoinSql::Key> JoinSql::written_keys() const {
+  const auto tests_null = [](const Expr& key) { return key.is_call("isnull") && !key.args.empty(); };
+  const Exprs left = join_.left_keys;
+  const Exprs right = join_.right_keys;
+  std::vector<Key> keys;
+  for (size_t i = 0; i < left.size(); ++i) {
+    const bool null_safe = i + 1 < left.size() && left[i].is_call("coalesce") && tests_null(left[i + 1]) &&
+                           tests_null(right[i + 1]);
+    if (null_safe) ++i;
+    const auto written = [&](const Expr& key) {
+      return null_safe ? key.args.data() : key.type.kind == TypeKind::Date ? &key : &without_wrappers(key);
+    };
+    keys.push_back({{written(left[i]), written(right[i])}, null_safe});
+  }
+  return keys;
+}
+
+std::string JoinSql::keys(int side) const {
+  std::vector<std::string> parts;
+  for (const Key& key : written_keys()) parts.push_back(to_sql(*key.sides[side]));
+  return shorten(planlint::join(parts, ", "), kMaxSqlBytes);
+}
+
 std::string JoinSql::key_equalities() const {
   std::vector<std::string> parts;
-  for (size_t i = 0; i < join_.left_keys.size(); ++i) {
-    const auto key = [&](Exprs keys, int side) {
-      return to_sql(without_wrappers(keys[i]), kMaxSqlBytes,
-                    [&](const Expr&) { return aliases_[side] + "."; });
+  for (const Key& key : written_keys()) {
+    const auto text = [&](int side) {
+      return to_sql(*key.sides[side], kMaxSqlBytes, [&](const Expr&) { return aliases_[side] + "."; });
     };
-    parts.push_back(key(join_.left_keys, 0) + " = " + key(join_.right_keys, 1));
+    parts.push_back(text(0) + (key.null_safe ? " <=> " : " = ") + text(1));
   }
   return planlint::join(parts, " AND ");
 }

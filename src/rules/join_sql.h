@@ -34,10 +34,23 @@ class JoinSql {
   /// The expression for a sentence: short, and qualified only if the sides share a column's name.
   std::string quoted(const Expr& expr) const;
 
+  /// Whether the join gives the same rows if a rewrite copies those of this side.
+  bool can_copy_rows_of(int side) const;
+
+  /// "x, y": a side's keys as the user wrote them.
+  std::string keys(int side) const;
+
   /// "a.x = b.x AND a.y = b.y" for a join's keys.
   std::string key_equalities() const;
 
  private:
+  struct Key {
+    std::array<const Expr*, 2> sides;
+    bool null_safe;
+  };
+
+  std::vector<Key> written_keys() const;
+
   const Join& join_;
   const JoinFacts& facts_;
   std::array<std::string, 2> tables_;

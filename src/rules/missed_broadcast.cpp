@@ -32,8 +32,10 @@ void advise_on_missed_broadcast(const Subject& subject, NodeId small, const std:
     finding.fix = "remove that setting, or ask for this one broadcast with a hint";
   } else if (const Figure& rows = subject.sizes[small].rows.judged;
              rows.upper && *rows.upper <= 2 * *rows.value) {
-    finding.cause = "Spark has no statistics for the table, or spark.sql.autoBroadcastJoinThreshold is -1";
-    finding.fix = "run ANALYZE TABLE ... COMPUTE STATISTICS on it, or add a hint";
+    finding.cause =
+        "Spark has no statistics for the table, a hint asks for a shuffle, or "
+        "spark.sql.autoBroadcastJoinThreshold is -1";
+    finding.fix = "run ANALYZE TABLE ... COMPUTE STATISTICS on it, or ask for a broadcast with a hint";
   } else {
     finding.cause = "Spark goes by the size of the tables, and does not see how few rows are left of them";
     finding.fix = "add a hint, if this side is sure to stay small";

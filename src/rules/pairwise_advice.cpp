@@ -42,7 +42,7 @@ class Adviser {
     };
     if (find([&](const Expr& part) { return is_key_equality(part); }) != nullptr) return hint();
     if (join_.type == JoinType::LeftAnti && find(is_null_aware) != nullptr) return not_in(parts);
-    if (advise_on_ranges(sql_, join_, *condition_, finding_)) return;
+    if (advise_on_ranges(sql_, *condition_, finding_)) return;
     if (const Expr* either = find([&](const Expr& part) { return is_or_of_keys(part); }))
       return or_of_keys(*either, parts);
     if (const Expr* call =
@@ -145,7 +145,7 @@ class Adviser {
 
   void array_contains(const Expr& call, Exprs parts) {
     const int side = *sql_.side_of(call.args[0]);
-    const bool keeps_kind = join_.can_build(static_cast<Side>(side));
+    const bool keeps_kind = sql_.can_copy_rows_of(side);
     std::string sources[2] = {sql_.source(0), sql_.source(1)};
     sources[side] = fmt::format("(SELECT *, explode(array_distinct({})) AS element FROM {}) {}",
                                 to_sql(call.args[0]), sql_.table(side), sql_.alias(side));
@@ -186,8 +186,11 @@ class Adviser {
   }
 
   void with_new_key() {
-    finding_.rewrite = fmt::format("{}\n  ON <key of {}> = <key of {}> AND ({})", from(sql_.keyword()),
-                                   sql_.alias(0), sql_.alias(1), sql_.qualified(*condition_));
+    const std::string test = fmt::format("<key of {}> = <key of {}> AND ({})", sql_.alias(0), sql_.alias(1),
+                                         sql_.qualified(*condition_));
+    finding_.rewrite = join_.type == JoinType::Existence
+                           ? fmt::format("EXISTS (SELECT 1 FROM {} WHERE {})", sql_.source(1), test)
+                           : fmt::format("{}\n  ON {}", from(sql_.keyword()), test);
   }
 
   const Plan& plan_;

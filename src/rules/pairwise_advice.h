@@ -21,6 +21,6 @@ void advise_on_pairwise_join(const Subject& subject, const PairwiseJoin& join, F
 
 /// The same for a condition that holds a value within a range, or two ranges overlapping. False for any
 /// other.
-bool advise_on_ranges(const JoinSql& sql, const Join& join, const Expr& condition, Finding& finding);
+bool advise_on_ranges(const JoinSql& sql, const Expr& condition, Finding& finding);
 
 }  // namespace planlint

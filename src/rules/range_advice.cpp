@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "estimate/columns.h"
 #include "rules/pairwise_advice.h"
 
 namespace planlint {
@@ -30,37 +31,60 @@ class Buckets {
     const TypeKind kind = range.start->is_call("cast") ? range.start->type.kind : start->type.kind;
     function_ = kind == TypeKind::Date ? "unix_date" : kind == TypeKind::Timestamp ? "unix_seconds" : "";
     const double unit = kind == TypeKind::Timestamp ? 86400 : 1;
-    width_ = kind == TypeKind::Date ? 30 : kind == TypeKind::Timestamp ? 3600 : 1000;
-    if (start->middle && end->middle && end->middle > start->middle)
-      width_ = std::ceil((*end->middle - *start->middle) * unit);
+    width_ = kind == TypeKind::Date        ? "30"
+             : kind == TypeKind::Timestamp ? "3600"
+             : Type{kind}.is_integral()    ? "1000"
+                                           : "<width>";
     noun_ = kind == TypeKind::Date ? " days" : kind == TypeKind::Timestamp ? " seconds" : "";
+
+    // A history table ends its current rows in a far year, as a value or through coalesce().
+    constexpr double kFarDays = 100'000;
+    open_ended_ = !function_.empty() &&
+                  (end->middle > kFarDays ||
+                   (range.end->is_call("coalesce") && literal_number(range.end->args.back()) > kFarDays));
+    if (open_ended_) {
+      width_ = fmt::format("{:.0f}", 30 * unit);
+    } else if (start->middle && end->middle && end->middle > start->middle) {
+      const double length = (*end->middle - *start->middle) * unit;
+      width_ = length < 1 && !Type{kind}.is_integral() ? fmt::format("{:.1g}", length)
+                                                       : fmt::format("{:.0f}", std::ceil(length));
+    }
   }
 
   std::string of(const std::string& value) const {
-    return function_.empty() ? fmt::format("floor(({}) / {:.0f})", value, width_)
-                             : fmt::format("floor({}({}) / {:.0f})", function_, value, width_);
+    const bool plain = function_.empty() && !contains(value, " ");
+    return plain ? fmt::format("floor({} / {})", value, width_)
+                 : fmt::format("floor({}({}) / {})", function_, value, width_);
   }
 
-  std::string width() const { return fmt::format("{:.0f}{}", width_, noun_); }
+  std::string width() const { return width_ + std::string(noun_); }
+  bool open_ended() const { return open_ended_; }
 
  private:
   std::string_view function_;
   std::string_view noun_;
-  double width_;
+  std::string width_;
+  bool open_ended_;
 };
 
-/// A side with a copy of each row for each bucket that its range touches.
-std::string exploded(const JoinSql& sql, int side, const Interval& range, const Buckets& buckets) {
-  if (range.is_point()) return sql.source(side);
-  const std::string start = to_sql(*range.start);
-  const std::string end = to_sql(*range.end);
+/// A side with a copy of each row for each bucket that its range touches. An open range matters only as far
+/// as the other side reaches.
+std::string exploded(const JoinSql& sql, int side, const Interval (&sides)[2], const Buckets& buckets) {
+  if (sides[side].is_point()) return sql.source(side);
+  const std::string start = to_sql(*sides[side].start);
+  std::string end = to_sql(*sides[side].end);
+  if (buckets.open_ended()) {
+    const std::string latest =
+        fmt::format("(SELECT max({}) FROM {})", to_sql(*sides[1 - side].start), sql.table(1 - side));
+    end = fmt::format("least({}, greatest({}, {}))", end, start, latest);
+  }
   return fmt::format("(SELECT *, explode(sequence({}, {})) AS bucket\n      FROM {}) {}", buckets.of(start),
                      buckets.of(end), sql.table(side), sql.alias(side));
 }
 
 }  // namespace
 
-bool advise_on_ranges(const JoinSql& sql, const Join& join, const Expr& condition, Finding& finding) {
+bool advise_on_ranges(const JoinSql& sql, const Expr& condition, Finding& finding) {
   Ordering by_low_side[2];
   for (const Expr& conjunct : conjuncts(condition)) {
     if (conjunct.args.size() != 2 || !is_one_of(conjunct.text, "< <= > >=")) continue;
@@ -81,20 +105,22 @@ bool advise_on_ranges(const JoinSql& sql, const Join& join, const Expr& conditio
     return sides[side].is_point() ? buckets.of(sql.qualified(*sides[side].start))
                                   : sql.alias(side) + ".bucket";
   };
-  const bool copies_kept_rows = (!sides[0].is_point() && !join.can_build(Side::Left)) ||
-                                (!sides[1].is_point() && !join.can_build(Side::Right));
+  const bool copies_kept_rows = (!sides[0].is_point() && !sql.can_copy_rows_of(0)) ||
+                                (!sides[1].is_point() && !sql.can_copy_rows_of(1));
 
   finding.cause = fmt::format("{} is {}, and Spark can hash or sort only on an equality",
                               sql.quoted(condition), overlap ? "an overlap of ranges" : "a range condition");
   finding.fix = fmt::format(
       "join on buckets too, with a copy of each range for every bucket that it spans. Make the bucket ({} "
-      "here) about as wide as a typical range, and cap open-ended ranges first",
+      "here) about as wide as a typical range",
       buckets.width());
+  if (buckets.open_ended())
+    finding.fix = "if these ranges are the history of some key, add that key to the condition. Otherwise " +
+                  finding.fix;
   if (copies_kept_rows) finding.fix += kRestoreUnmatchedRows;
-  finding.rewrite =
-      fmt::format("FROM {}\n{} {}\n  ON {} = {}\n AND {}", exploded(sql, 0, sides[0], buckets),
-                  copies_kept_rows ? "JOIN" : sql.keyword(), exploded(sql, 1, sides[1], buckets), bucket(0),
-                  bucket(1), sql.qualified(condition));
+  finding.rewrite = fmt::format("FROM {}\n{} {}\n  ON {} = {}\n AND {}", exploded(sql, 0, sides, buckets),
+                                copies_kept_rows ? "JOIN" : sql.keyword(), exploded(sql, 1, sides, buckets),
+                                bucket(0), bucket(1), sql.qualified(condition));
   if (overlap) {  // Two ranges may share several buckets, and count only in the first.
     finding.rewrite += fmt::format("\n AND {} = {}", bucket(0),
                                    buckets.of(fmt::format("greatest({}, {})", sql.qualified(*sides[0].start),

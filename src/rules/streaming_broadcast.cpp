@@ -42,7 +42,7 @@ Findings check_streaming_broadcast(const Subject& subject) {
     if (!large && !below[id].cache) continue;
     Finding finding = broadcast_finding(subject, id, Severity::Warning);
     if (large) {
-      finding.message = fmt::format("{} ({}) is collected and broadcast again in every micro-batch",
+      finding.message = fmt::format("{} ({} of rows) is collected and broadcast again in every micro-batch",
                                     describe_input(plan, id), format_bytes(*bytes));
       finding.cause = "Spark plans each micro-batch anew, and keeps no broadcast from one to the next";
       finding.fix =

@@ -1,10 +1,13 @@
 """Each plan gets the verdict of its label. The queries and their reasons are in rides/."""
 
 import pytest
-from rides.linter import FIXTURES, fixture, report
+from rides.linter import FIXTURES, fixture, report, run
 
 EXPECTED = fixture("verdicts/expected.json")
-PLANS = sorted(str(path.relative_to(FIXTURES)) for path in FIXTURES.glob("verdicts/spark-*/*"))
+FILES = sorted(str(path.relative_to(FIXTURES)) for path in FIXTURES.glob("verdicts/spark-*/*"))
+# Spark prints no physical plan for these, so all that planlint can do is not to pass them.
+COMMANDS = [file for file in FILES if "+- Join " in (FIXTURES / file).read_text()]
+PLANS = [file for file in FILES if file not in COMMANDS]
 PAIRWISE = {"cartesian-product", "nested-loop-join"}
 
 
@@ -40,3 +43,10 @@ def test_pairwise_join_fails_without_statistics(plan):
     code, fired = check(plan)
     assert code == 1
     assert fired & PAIRWISE
+
+
+@pytest.mark.parametrize("file", COMMANDS)
+def test_create_table_as_with_a_join_is_refused(file):
+    done = run("check", file, "--stats", "verdicts/stats.json")
+    assert done.returncode == 2
+    assert "explain the query on its own" in done.stderr

@@ -14,6 +14,9 @@ constexpr std::string_view kHowToSaveAPlan =
 /// Whether a plan that ends with this kind of operator must be cut off.
 bool needs_child(Op op);
 
+/// Tells names from strings, by the columns that the plan defines.
+void settle_names(Plan& plan);
+
 /// Throws unless each operator has as many children as its kind takes.
 void check_shape(Plan& plan);
 

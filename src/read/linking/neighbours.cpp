@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <unordered_map>
 
 #include "base/text.h"
 #include "read/linking/linking.h"
@@ -48,55 +47,6 @@ void settle_aggregate(Plan& plan, Node& node, Aggregate& aggregate) {
   node.output = parse_columns(detail(parent.arguments, key).value_or(""), *plan.arena);
 }
 
-/// `(brand#3 = Brand#12)` compares with a string, if no operator gives a column of that name and id.
-class StringsThatLookLikeColumns {
- public:
-  explicit StringsThatLookLikeColumns(const Plan& plan) : plan_(plan) {}
-
-  void mend(const Node& node, const Expr& root) {
-    walk(root, [&](const Expr& call) {
-      if ((!call.is_call("=") && !call.is_call("in")) || call.args.empty()) return;
-      for (const Expr& value : call.args.subspan(1)) {
-        if (!value.is_column() || value.type.known() || value.id < 0 || !is_string(node, value)) continue;
-        const std::string text = std::string(value.text) + "#" + std::to_string(value.id);
-        const_cast<Expr&>(value) = {.kind = ExprKind::Literal, .text = plan_.arena->copy_text(text)};
-      }
-    });
-  }
-
- private:
-  bool is_string(const Node& node, const Expr& column) {
-    if (hides_columns_.empty()) survey();
-    const auto declared = names_.find(column.id);
-    if (declared != names_.end()) return !equals_ignoring_case(declared->second, column.text);
-    return !hides_columns_[&node - plan_.nodes.data()];
-  }
-
-  void survey() {
-    hides_columns_.resize(plan_.size());
-    for (NodeId id = plan_.size() - 1; id >= 0; --id) {
-      const Node& node = plan_[id];
-      bool hides = hides_columns_[id] || node.op == Op::Unknown || node.op == Op::MapRows;
-      hides = hides || (node.output.empty() &&
-                        (node.op == Op::Aggregate || (node.children.empty() && node.op != Op::Scan)));
-      hides = hides || (node.op == Op::Scan && node.output.empty()) || contains(node.name, "Object");
-      for (const Exprs list : {node.output, node.op == Op::Window ? node.expressions : Exprs()}) {
-        for (const Expr& column : list) {
-          hides = hides || (!column.is_column() && column.kind != ExprKind::Alias);
-          if (column.is_column() || column.kind == ExprKind::Alias) names_.emplace(column.id, column.text);
-        }
-      }
-      hides_columns_[id] = hides;
-      if (hides && node.parent != kNoNode) hides_columns_[node.parent] = true;
-    }
-  }
-
-  const Plan& plan_;
-  std::unordered_map<int64_t, std::string_view> names_;
-  std::vector<bool>
-      hides_columns_;  ///< Whether an operator at or below a node has columns that it does not print.
-};
-
 }  // namespace
 
 void infer_from_neighbours(Plan& plan) {
@@ -108,12 +58,6 @@ void infer_from_neighbours(Plan& plan) {
       const Node* consumer = consumer_of(plan, node, {Op::Passthrough});
       scan->filters_rows = scan->filters_rows || consumer == nullptr || consumer->op != Op::Filter;
     }
-  }
-  StringsThatLookLikeColumns strings(plan);
-  for (const Node& node : plan.nodes) {
-    if (node.condition != nullptr && node.op != Op::Scan) strings.mend(node, *node.condition);
-    if (node.op != Op::Project) continue;
-    for (const Expr& column : node.output) strings.mend(node, column);
   }
 }
 

@@ -296,6 +296,10 @@ class ExpressionParser {
     }
     const std::string_view word = text_.substr(start, end - start);
     if (word.empty() && peek() == '(') return or_bare(slot, [&] { return parenthesised(); });
+    if (word.starts_with("__pivot_") && contains(rest(), "`#")) {  // A name that holds an alias of its own.
+      at_ = text_.find("`#", at_) + 1;
+      return {};
+    }
     if (eat("CASE WHEN ")) return case_when();
     if (eat("if (")) return if_else(slot);
     if (word == "Subquery" || word == "ReusedSubquery") return or_bare(slot, [&] { return subquery(); });

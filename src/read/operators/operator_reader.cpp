@@ -149,23 +149,33 @@ class ArgumentReader {
       aggregate.attributes = parse_list(detail(details_, "Aggregate Attributes").value_or(""), arena_);
       aggregate.keys_printed = true;
       node_.output = keyed_list("Results", ", output=");
-    } else if (kind_ == "AggregateInPandas" || kind_ == "ArrowAggregatePython") {
-      aggregate = {.keys = list(text_.starts_with("[") && arguments().size() > 2 ? 0 : 99),
-                   .keys_printed = !text_.empty()};
-      node_.output = list(-1);
-    } else if (text_.starts_with(
-                   '[')) {  // Comet: "[input], Final, [keys], [functions]", less the empty lists.
-      const bool has_functions =
-          !list(-1).empty() && list(-1)[0].kind == ExprKind::Call && contains(text_, "al");
-      const size_t lists = std::ranges::count(arguments(), ExprKind::List, &Expr::kind);
-      const bool has_keys = lists >= (has_functions ? 3U : 2U) && !list(has_functions ? -2 : -1).empty() &&
-                            !list(has_functions ? -2 : -1)[0].is_literal();
-      if (has_functions) aggregate.functions = list(-1);
-      if (has_keys) aggregate.keys = list(has_functions ? -2 : -1);
-      aggregate.keys_printed = true;
+    } else if (text_.starts_with('[')) {
+      aggregate = aggregate_from_lists();
     }
     aggregate.partial = std::ranges::any_of(aggregate.functions, is_partial_function);
     node_.details = aggregate;
+  }
+
+  /// Pandas prints "[keys], [functions], [results]", and Comet "[input], Final, [keys], [functions]". Both
+  /// leave out an empty list.
+  Aggregate aggregate_from_lists() {
+    std::vector<Exprs> lists;
+    for (const Expr& argument : arguments()) {
+      const bool has_expressions = argument.text.find_first_of("#(") != std::string_view::npos;
+      if (argument.kind == ExprKind::List && has_expressions) lists.push_back(argument.args);
+    }
+    Aggregate aggregate{.keys_printed = !lists.empty()};
+    if (!node_.name.starts_with("Comet")) {
+      if (lists.size() > 2) aggregate.keys = lists[0];
+      if (!lists.empty()) node_.output = lists.back();
+      return aggregate;
+    }
+    const bool has_input = contains(before(text_, "]"), "#");
+    for (const Exprs list : std::span(lists).subspan(has_input && !lists.empty() ? 1 : 0)) {
+      (!list.empty() && list[0].kind == ExprKind::Call ? aggregate.functions : aggregate.keys) = list;
+    }
+    aggregate.keys_printed = !aggregate.keys.empty() || (has_input && !aggregate.functions.empty());
+    return aggregate;
   }
 
   void read_limit() {

@@ -115,7 +115,11 @@ class TreeReader {
       throw damaged_plan(printed.span.line, text.empty() ? "the plan is cut off"
                                                          : "'" + shorten(text, 40) + "' is not an operator");
     }
-    if (branch() == kNoBranch) read_continuation(first, name, printed.text);
+    if (const size_t end = end_of_broken_string(first, printed.text); end > next_) {
+      printed.text = text_up_to(first, printed.text, next_ = end);
+    } else if (branch() == kNoBranch) {
+      read_continuation(first, name, printed.text);
+    }
     printed.number = take_number(printed.text, arena_);
     tree_.operators.push_back(printed);
     return static_cast<int>(tree_.operators.size()) - 1;
@@ -137,8 +141,34 @@ class TreeReader {
     if (end == first + 1) return;
     if (text == name && find_operator(name) == nullptr)
       throw damaged_plan(lines_[first].span.line, "the plan's lines have been wrapped");
-    const size_t offset = text.data() - lines_[first].text.data();
-    text = joined(lines_.subspan(first, end - first), arena_).substr(offset);
+    text = text_up_to(first, text, end);
+  }
+
+  /// A line break in a string may be followed by anything, even by what looks like a branch. The operator's
+  /// own end shows where it stops: a file scan's schema, or the brackets that close before its child.
+  size_t end_of_broken_string(size_t first, std::string_view text) const {
+    constexpr size_t kMostLines = 50;
+    const size_t column = lines_[first].branch;
+    const bool is_scan = text.starts_with("FileScan") && !text.ends_with('>') &&
+                         contains(text, "Filters: [") && !contains(text, "ReadSchema: ");
+    if (!is_scan && (column == kNoBranch || branch() > column || !text.starts_with("Filter"))) return next_;
+    const auto open_brackets = [](std::string_view part) {
+      return std::ranges::count(part, '(') - std::ranges::count(part, ')');
+    };
+    ptrdiff_t open = open_brackets(text);
+    for (size_t end = next_; end < std::min(lines_.size(), next_ + kMostLines); ++end) {
+      const Line& line = lines_[end];
+      if (contains(line.text, "Batched: ") && is_scan) break;
+      if (is_scan && contains(line.text, "ReadSchema: ")) return end + 1;
+      if (!is_scan && line.branch == column + 3) return open <= 0 ? end : next_;
+      open += open_brackets(line.text);
+    }
+    return next_;
+  }
+
+  /// `text`, which ends its line `first`, and the lines after it up to `end`.
+  std::string_view text_up_to(size_t first, std::string_view text, size_t end) const {
+    return joined(lines_.subspan(first, end - first), arena_).substr(text.data() - lines_[first].text.data());
   }
 
   std::span<const Line> lines_;

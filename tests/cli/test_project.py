@@ -1,0 +1,50 @@
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+
+
+def test_a_layer_includes_only_those_above_it():
+    layers = re.findall(r"^\| `(\w+)` \|", (ROOT / "docs/architecture.md").read_text(), re.MULTILINE)
+    assert sorted(layers) == sorted(folder.name for folder in (ROOT / "src").iterdir())
+    for index, layer in enumerate(layers):
+        for source in (ROOT / "src" / layer).rglob("*.[ch]*"):
+            included = set(re.findall(r'#include "(\w+)/', source.read_text()))
+            assert included <= set(layers[: index + 1]), source
+
+
+def test_the_table_of_rules_is_up_to_date():
+    made = subprocess.run([ROOT / "scripts/rule-docs"], capture_output=True, text=True, check=True).stdout
+    assert (ROOT / "docs/rules.md").read_text() == made
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_each_link_leads_to_a_file_and_heading(page):
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
+
+
+def test_the_readme_shows_what_planlint_prints(work):
+    [shown] = blocks(ROOT / "README.md", "console")
+    command, output = shown.split("\n", 1)
+    assert work.run(*command.split()[2:], cwd=ROOT).stdout.startswith(output)
+
+
+@pytest.mark.parametrize("page", [ROOT / "README.md", ROOT / "docs/estimates.md"], ids=lambda page: page.name)
+def test_the_example_statistics_are_read(work, page):
+    [example] = [block for block in blocks(page, "yaml") if "tables:\n" in block]
+    report = work.report("check", work.plan("missing-on"), "--stats", work.write("example.yaml", example))
+    assert report["exit"] == 1
+    assert "orders" not in " ".join(report["summary"]["uncovered_tables"])
