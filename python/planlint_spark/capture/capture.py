@@ -66,6 +66,7 @@ def capture_frame(frame: Any, action: str, observer: Observer, rename: Callable[
             connect_lineage(frame, plan, observer) if is_connect(frame) else classic_lineage(frame, observer)
         )
         settings = {key: value for key in SETTINGS if (value := spark.conf.get(key, None)) is not None}
+        time_zone = spark.conf.get("spark.sql.session.timeZone")
     parts = operators(plan)
     sites = lineage.sites(parts)
     facts = []
@@ -74,7 +75,7 @@ def capture_frame(frame: Any, action: str, observer: Observer, rename: Callable[
         known = {"origin": site and site.to_json(), "rows": rows}
         if site or rows is not None:
             facts.append({"number": operator.number, **{k: v for k, v in known.items() if v is not None}})
-    text = redact(rename(plan), job_files() | observer.sql_files, observer.collected_numbers)
+    text = redact(rename(plan), job_files() | observer.sql_files, observer.collected_numbers, time_zone)
     closures = sorted(
         set(lineage.closures + pickled), key=lambda closure: (closure.site, closure.name, closure.bytes)
     )

@@ -28,12 +28,13 @@ currentrow preceding following partial complete partialmerge singlepartition ide
 requirements repartition by col num rebalance partitions coalesced local skewed plan step splits empty
 values value boolean tinyint smallint int bigint float double decimal string binary date timestamp ntz void
 array map struct variant char varchar interval year month day hour minute second years months days hours
-minutes seconds to legacy ansi try utc etc disk deserialized serialized replicas lambda lambdafunction
+minutes seconds to legacy ansi try utc disk deserialized serialized replicas lambda lambdafunction
 scalar reusedsubquery dynamicpruning exists sum count min max avg isempty valueset buf gid spark grouping
 groupingexpression groupingpos extract nondeterministic pos common expr gen alias rank row number window
 start state streaming streamingrelation append update integertype longtype stringtype doubletype datetype
 timestamptype booleantype class org apache sql catalyst util unsafe types utf8string numpartitions
-spark_catalog default parquet orc csv json text avro delta hive xml 4294967295
+spark_catalog default parquet orc csv json text avro delta hive xml 4294967295 n m2 m3 m4 mean summary x y z
+filesource name data comment
 """
 _SENSITIVE = re.compile(
     r"secret|passw|pwd|token|credential|(?:access|api|private)[._ ]?key|aes_", re.IGNORECASE
@@ -54,8 +55,10 @@ _TOKEN = re.compile(
 )
 _OPERATOR_LINE = re.compile(r"\(\d+\) |Subquery:|[ :+*-]*[A-Z][^:]* \(\d+\)(, Statistics.*)?$")
 _NAMES_OF_OPERATOR = re.compile(r"^\(\d+\) ([A-Z][\w .`-]*)", re.MULTILINE)
-_LEAF_COLUMNS = re.compile(r"(?:^\(\d+\) \w*Scan.*\nOutput|^ReadSchema: )(.*)", re.MULTILINE)
-_GENERATED = re.compile(r"(?:_\w+|pythonUDF\d+|col\d+)#\d")
+_LEAF_COLUMNS = re.compile(
+    r"(?:^\(\d+\) \w*(?:Scan|StreamingRelation).*\nOutput|^ReadSchema: )(.*)", re.MULTILINE
+)
+_GENERATED = re.compile(r"(?:_\w+|pythonUDF\d+|col\d+)#\d|T\d+ms")
 _COUNTS_ROWS = re.compile(r"\(\d+\) \w*(Range|Limit|Exchange|Coalesce|Sample|QueryStage)")
 
 _VOLATILE = [
@@ -84,11 +87,13 @@ def _spelled_in(file: str) -> frozenset[str]:
     return frozenset(_words("".join(lines)))
 
 
-def redact(plan: str, source_files: Iterable[str], collected_numbers: set[str]) -> str:
+def redact(plan: str, source_files: Iterable[str], collected_numbers: set[str], time_zone: str = "") -> str:
     for pattern, replacement in _VOLATILE:
         plan = re.sub(pattern, replacement, plan)
     names = " ".join(_NAMES_OF_OPERATOR.findall(plan) + _LEAF_COLUMNS.findall(plan))
-    known = _words(_SPARK_WORDS + re.sub(r"#\d+L?", "", names)).union(*map(_spelled_in, source_files))
+    known = _words(f"{_SPARK_WORDS} {time_zone} " + re.sub(r"#\d+L?", "", names)).union(
+        *map(_spelled_in, source_files)
+    )
     return _Redaction(known, collected_numbers).text(plan)
 
 
@@ -129,14 +134,14 @@ class _Redaction:
         is_sparks = match.string.startswith(("(", "$("), match.end()) or _GENERATED.match(
             match.string, match.start()
         )
-        spelled = self._known.issuperset(_WORD.findall(text.lower()))
+        spelled = self._known.issuperset(_WORD.findall(re.sub(r"_\d\d?$", "", text.lower())))
         return text if is_sparks or spelled or match["count"] else self._withheld(text)
 
     def _number_stays(self, number: str) -> bool:
         """Estimates need constants that Spark has folded, such as `24 * 3600`, so only some numbers go."""
         if self._keeps_numbers or len(number) <= 2 or number in self._known:
             return True
-        return number not in self._collected and not re.match(r"\d{9}", number)
+        return number not in self._collected and (not re.match(r"\d{9}", number) or number.endswith("00000"))
 
     def _withheld(self, value: str) -> str:
         return ("xx" + str(self._stand_ins.setdefault(value, len(self._stand_ins) + 1))).rjust(
