@@ -42,7 +42,7 @@ def generated_log(bench: Bench) -> Path:
     """A real log of small tables, with as many tasks as large ones would have."""
     small = bench.folder / "small"
     subprocess.run(["zstd", "-dq", ROOT / "fixtures/logs/shop/eventlog.zstd", "-o", small], check=True)
-    return repeat_tasks(small, 100, bench.folder / "generated")
+    return repeat_tasks(small, 30, bench.folder / "generated")
 
 
 def measure(bench: Bench) -> Iterator[Row]:
