@@ -96,7 +96,7 @@ class SizePass {
     Relation relation = estimate_scan(node, table);
     if (relation.rows.source == Source::Statistics) {
       relation.below_scale = node.measured.rows.value_or(0) * 2 < relation.rows.value;
-    } else if (!informed_ && !details.streaming) {
+    } else if (!informed_ && !details.streaming && !node.measured.rows) {
       const std::string_view name = details.table.empty() ? table_folder(details.location) : details.table;
       if (!name.empty() && uncovered_.insert(name).second) sizes_.uncovered_tables.emplace_back(name);
     }

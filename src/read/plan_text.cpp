@@ -97,7 +97,8 @@ class PlanFinder {
     if (std::ranges::any_of(rest, is_letter) && !rest.starts_with('<'))
       return;  // Prose or code that quotes the heading.
 
-    while (next_ < lines_.size() && lines_[next_].text.empty()) ++next_;
+    while (next_ < lines_.size() && (lines_[next_].text.empty() || lines_[next_].text.starts_with("```")))
+      ++next_;
     logical_line_ = 0;
     if (next_ == lines_.size())
       return input_.errors.push_back(damaged_plan(line.span.line, "the plan is cut off after its heading"));

@@ -51,7 +51,7 @@ const Node& shaping_operator(const Plan& plan, NodeId id) {
 std::string_view source_in_words(Source source) {
   switch (source) {
     case Source::Presumed: return "a presumption, since the plan prints no count";
-    case Source::Catalyst: return "Catalyst's figures in the plan";
+    case Source::Catalyst: return "Spark's own figure for the table";
     case Source::Statistics: return "the statistics file";
     case Source::Projected: return "the sample data, scaled to production";
     case Source::Measured: return "measured rows";

@@ -41,6 +41,12 @@ int bracket_step(char c) {
 
 }  // namespace
 
+int open_brackets(std::string_view text) {
+  int open = 0;
+  for (const char c : text) open += bracket_step(c);
+  return open;
+}
+
 const Infix* infix_at(std::string_view text) {
   for (const Infix& infix : kInfixes) {
     if (text.size() > 2 && text[1] == infix.printed[1] && text.starts_with(infix.printed)) return &infix;

@@ -24,6 +24,9 @@ struct Infix {
 /// The operator, with its spaces, with which `text` starts; null if none.
 const Infix* infix_at(std::string_view text);
 
+/// How many more brackets the text opens than it closes.
+int open_brackets(std::string_view text);
+
 /// Finds where unquoted strings and names end. All positions are offsets into one text.
 class BareText {
  public:

@@ -5,11 +5,15 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "read/operators/bare_text.h"
 #include "read/operators/expression_parser.h"
 #include "read/operators/operator_table.h"
 
 namespace planlint {
 namespace {
+
+/// Counting brackets again for each line of a longer value would take quadratic time.
+constexpr size_t kMaxCountedBytes = 10'000;
 
 int64_t integer_at(std::string_view text, int64_t otherwise) {
   text = trim(text);
@@ -246,13 +250,15 @@ std::optional<std::string_view> detail(std::string_view details, std::string_vie
     const std::string_view rest = details.substr(at + key.size());
     const size_t colon = rest.substr(0, 12).find(':');
     if (colon == std::string_view::npos || (colon > 1 && !rest.starts_with(" ["))) continue;
-    // A string may hold line breaks, so the value goes on up to the next line that starts like a key.
+    // A string may hold line breaks. It then has a bracket open, and no key starts the next line.
     size_t end = rest.find('\n');
-    while (end != std::string_view::npos && end + 1 < rest.size() &&
-           !(is_upper(rest[end + 1]) && contains(rest.substr(end, 40), ":")) &&
-           !rest.substr(end + 1).starts_with("Location")) {
-      end = rest.find('\n', end + 1);
-    }
+    const auto goes_on = [&] {
+      const std::string_view next = rest.substr(end + 1, 40);
+      if (next.empty() || (is_upper(next[0]) && contains(next, ":")) || next.starts_with("Location"))
+        return false;
+      return end > kMaxCountedBytes || open_brackets(rest.substr(0, end)) > 0;
+    };
+    while (end != std::string_view::npos && goes_on()) end = rest.find('\n', end + 1);
     return trim(rest.substr(0, end).substr(colon + 1));
   }
   return std::nullopt;

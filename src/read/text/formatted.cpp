@@ -59,6 +59,25 @@ class FormattedReader {
            (line.ends_with(" ==") && !heading_in(line).empty());
   }
 
+  /// An empty line ends a block, unless a paste has put one after every line.
+  bool at_gap() const {
+    return lines_[next_].text.empty() &&
+           (!double_spaced_ || next_ + 1 == lines_.size() || lines_[next_ + 1].text.empty());
+  }
+
+  /// Details that we failed to recognise may hold the conditions and subqueries that matter.
+  void check_no_details_follow(const PrintedOperator& root) {
+    const std::string heading =
+        "(" + std::to_string(root.number) + ") " + std::string(operator_name(root.text));
+    for (size_t line = next_; line < lines_.size() && heading_in(lines_[line].text).empty() &&
+                              line < next_ + 100 * tree_.operators.size();
+         ++line) {
+      if (contains(lines_[line].text, heading))
+        tree_.damage = damaged_plan(lines_[line].span.line,
+                                    "the operators' details are not laid out as Spark printed them");
+    }
+  }
+
   /// Gives their details to the operators from `first` on. The initial plan's blocks stand between theirs.
   void read_blocks(size_t first) {
     std::vector<PrintedOperator>& operators = tree_.operators;
@@ -71,12 +90,12 @@ class FormattedReader {
         continue;
       }
       const size_t start = next_++;
-      while (!at_end_of_blocks() && !lines_[next_].text.empty() && block_number(lines_[next_].text) < 0)
-        ++next_;
+      while (!at_end_of_blocks() && !at_gap() && block_number(lines_[next_].text) < 0) ++next_;
       const std::string_view block = joined(lines_.subspan(start, next_ - start), arena_);
       assign(block, number);
       last_number = std::max(last_number, number);
     }
+    if (last_number < 0 && first == 0) check_no_details_follow(operators[0]);
     const bool ends_in_heading = next_ + 1 == lines_.size() && lines_[next_].text.starts_with('(');
     if (ends_in_heading || (next_ == lines_.size() && last_number >= 0))
       check_not_cut(first, std::max(last_number, 0));
@@ -145,7 +164,7 @@ class FormattedReader {
     if (next_ == lines_.size() && is_new && !name.starts_with("dynamicpruning")) {
       tree_.damage = damaged_plan(heading.span.line, "the plan is cut off: this subquery is missing");
     }
-    if (at_end_of_blocks() || lines_[next_].text.empty()) return;
+    if (at_end_of_blocks() || at_gap() || !skip_blank_lines()) return;
     const PrintedTree subquery = read_tree(lines_, next_, lines_[next_].text, arena_);
     tree_.damage = subquery.damage;
     if (!tree_.damage && subquery.operators.back().number < 0)
@@ -170,7 +189,7 @@ class FormattedReader {
 
   void skip_blocks() {
     while (skip_blank_lines() && !at_end_of_blocks() && block_number(lines_[next_].text) >= 0) {
-      while (!at_end_of_blocks() && !lines_[next_].text.empty()) ++next_;
+      while (!at_end_of_blocks() && !at_gap()) ++next_;
     }
   }
 
@@ -179,6 +198,8 @@ class FormattedReader {
   PrintedTree& tree_;
   Arena& arena_;
   std::unordered_multimap<int, size_t> by_number_;
+  bool double_spaced_ =
+      tree_.operators.size() > 1 && tree_.operators[1].span.line == tree_.operators[0].span.line + 2;
   std::string_view stray_scan_;
   std::unordered_set<int> subquery_roots_;
   std::unordered_set<std::string_view> subquery_names_;

@@ -3,12 +3,12 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "read/text/escapes.h"
 
 namespace planlint {
 namespace {
 
 constexpr size_t kNone = std::string_view::npos;
-constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
 
 int code_points(std::string_view text) {
   return static_cast<int>(std::ranges::count_if(text, [](char c) { return (c & 0xC0) != 0x80; }));
@@ -19,50 +19,9 @@ std::string_view trim_end(std::string_view text) {
   return text;
 }
 
-/// Undoes the escapes that JSON, Python's repr and Markdown put on a plan's characters.
-std::string_view unescaped(std::string_view text, Arena& arena) {
-  constexpr std::pair<std::string_view, std::string_view> kEscapes[] = {
-      {"\\\"", "\""},      {"\\'", "'"},     {"\\\\", "\\"},   {"\\t", "\t"},    {"\\r", ""},
-      {"\\/", "/"},        {"\\*", "*"},     {"\\_", "_"},     {"\\u003c", "<"}, {"\\u003e", ">"},
-      {"\\u003d", "="},    {"\\u003D", "="}, {"\\u003C", "<"}, {"\\u003E", ">"}, {"\\u0026", "&"},
-      {"&lt;", "<"},       {"&gt;", ">"},    {"&amp;", "&"},   {"&#39;", "'"},   {"&quot;", "\""},
-      {kNoBreakSpace, " "}};
-  std::string plain;
-  while (!text.empty()) {
-    const size_t special = std::min(text.find_first_of("\\&\xC2"), text.size());
-    plain += text.substr(0, special);
-    text.remove_prefix(special);
-    const auto* escape =
-        std::ranges::find_if(kEscapes, [&](const auto& each) { return text.starts_with(each.first); });
-    const bool found = escape != std::end(kEscapes);
-    plain += found ? escape->second : text.substr(0, 1);
-    text.remove_prefix(found ? escape->first.size() : std::min<size_t>(1, text.size()));
-  }
-  return arena.copy_text(plain);
-}
-
-/// Whether a line holds a whole plan whose line ends are written as backslash and n.
-bool has_escaped_plan(std::string_view line) {
-  for (size_t at = line.find("\\n"); at != kNone; at = line.find("\\n", at + 2)) {
-    const bool ends_string = line.substr(at + 2).starts_with('"');
-    if ((line.substr(0, at).ends_with("Plan ==") && !ends_string) ||
-        branch_column(line.substr(at + 2, 100)) != kNone)
-      return true;
-  }
-  return false;
-}
-
-/// A notebook keeps each line of an output as a JSON string of its own. Gives the text inside the quotes.
-std::optional<std::string_view> notebook_string(std::string_view line, bool continues) {
-  line = trim(line);
-  consume_suffix(line, ",");
-  if (line.size() < 2 || !consume(line, "\"") || !consume_suffix(line, "\"")) return std::nullopt;
-  return consume_suffix(line, "\\n") || continues ? std::optional(line) : std::nullopt;
-}
-
 std::vector<Line> split_lines(std::string_view text, Arena& arena) {
-  const bool may_have_escapes = contains(text, "\\");
-  const bool is_marked_up = contains(text, "\\*(") || contains(text, "&lt;") || contains(text, kNoBreakSpace);
+  const bool may_have_escapes = contains(text, "\\") || contains(text, "<br");
+  const bool marked_up = is_marked_up(text);
   const char line_end = contains(text, "\n") ? '\n' : '\r';
   std::vector<Line> lines;
   lines.reserve(std::min<size_t>(text.size() / 32, 1 << 16));
@@ -72,20 +31,20 @@ std::vector<Line> split_lines(std::string_view text, Arena& arena) {
     const Line line{trim_end(text.substr(0, end)), {number, 1}};
     text.remove_prefix(std::min(end + 1, text.size()));
     const auto add_unescaped = [&](std::string_view part, Span span) {
-      lines.push_back({trim_end(unescaped(part, arena)), span, false});
+      lines.push_back({trim_end(arena.copy_text(unescaped(part))), span, false});
     };
 
-    if (may_have_escapes && has_escaped_plan(line.text)) {
+    if (const std::string_view escaped = may_have_escapes ? escaped_line_end(line.text) : "";
+        !escaped.empty()) {
       Span span = line.span;
-      for (const std::string_view part : split(line.text, "\\n")) {
+      for (const std::string_view part : split(line.text, escaped)) {
         add_unescaped(part, span);
-        span.column += code_points(part) + 2;
+        span.column += code_points(part) + code_points(escaped);
       }
-    } else if (const auto quoted =
-                   may_have_escapes ? notebook_string(line.text, in_notebook) : std::nullopt) {
+    } else if (const auto quoted = may_have_escapes ? quoted_line(line.text, in_notebook) : std::nullopt) {
       add_unescaped(*quoted, line.span_of(*quoted));
       in_notebook = line.text.ends_with("\\n\",");
-    } else if (is_marked_up && (branch_column(line.text) == kNone || !contains(line.text, kNoBreakSpace))) {
+    } else if (marked_up && (branch_column(line.text) == kNone || !contains(line.text, kNoBreakSpace))) {
       add_unescaped(line.text, line.span);
     } else {
       lines.push_back(line);
@@ -97,9 +56,9 @@ std::vector<Line> split_lines(std::string_view text, Arena& arena) {
   return lines;
 }
 
-/// How much of `margin` a line starts with. Digits may differ, as in a log's timestamps.
+/// How much of `margin` a line starts with. Numbers may differ, as in timestamps and line numbers.
 size_t shared_margin(std::string_view margin, std::string_view line) {
-  const auto alike = [](char a, char b) { return a == b || (is_digit(a) && is_digit(b)); };
+  const auto alike = [](char a, char b) { return a == b || (is_digit(b) && (is_digit(a) || a == ' ')); };
   return std::ranges::mismatch(margin, line, alike).in1 - margin.begin();
 }
 
@@ -109,7 +68,10 @@ std::optional<std::string_view> margin_at(const std::vector<Line>& lines, size_t
   const std::string_view text = lines[index].text;
   if (const std::string_view heading = heading_in(text); !heading.empty()) {
     const std::string_view margin = text.substr(0, heading.data() - text.data() - 3);
-    return margin.substr(0, index + 1 < lines.size() ? shared_margin(margin, lines[index + 1].text) : 0);
+    const std::string_view below = index + 1 < lines.size() ? lines[index + 1].text : "";
+    // A copy often starts at the heading's first character, and leaves the rest indented.
+    return margin.empty() ? below.substr(0, below.find_first_not_of(" \t"))
+                          : margin.substr(0, shared_margin(margin, below));
   }
   const size_t branch = std::min(text.substr(0, 200).find("+- "), text.substr(0, 200).find(":- "));
   if (branch == kNone || index == 0 || branch_column(text) != kNone) return std::nullopt;
@@ -158,7 +120,8 @@ std::string_view heading_in(std::string_view line) {
 
 std::vector<Line> unwrapped_lines(std::string_view text, Arena& arena) {
   std::vector<Line> lines = split_lines(text, arena);
-  if (text.starts_with("== ") && find_text(text, "== Physical Plan ==", 1) == kNone)
+  if (text.starts_with("== ") && !after(text, "\n").starts_with(' ') &&
+      find_text(text, "== Physical Plan ==", 1) == kNone)
     return lines;  // As Spark wrote it.
   for (size_t i = 0; i < lines.size();) {
     const std::optional<std::string_view> margin = margin_at(lines, i);
@@ -166,7 +129,7 @@ std::vector<Line> unwrapped_lines(std::string_view text, Arena& arena) {
       ++i;
       continue;
     }
-    if (heading_in(lines[i].text).empty()) strip_margin(lines[i - 1], *margin);
+    strip_margin(lines[heading_in(lines[i].text).empty() ? i - 1 : i++], *margin);
     while (i < lines.size() && strip_margin(lines[i], *margin)) ++i;
   }
   return lines;

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "read/limits.h"
 #include "read/linking/linking.h"
+#include "read/operators/bare_text.h"
 #include "read/operators/operator_table.h"
 
 namespace planlint {
@@ -152,10 +153,7 @@ class TreeReader {
     const bool is_scan = text.starts_with("FileScan") && !text.ends_with('>') &&
                          contains(text, "Filters: [") && !contains(text, "ReadSchema: ");
     if (!is_scan && (column == kNoBranch || branch() > column || !text.starts_with("Filter"))) return next_;
-    const auto open_brackets = [](std::string_view part) {
-      return std::ranges::count(part, '(') - std::ranges::count(part, ')');
-    };
-    ptrdiff_t open = open_brackets(text);
+    int open = open_brackets(text);
     for (size_t end = next_; end < std::min(lines_.size(), next_ + kMostLines); ++end) {
       const Line& line = lines_[end];
       if (contains(line.text, "Batched: ") && is_scan) break;
