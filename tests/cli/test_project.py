@@ -13,7 +13,8 @@ def blocks(page, language):
 
 
 def test_a_layer_includes_only_those_above_it():
-    layers = re.findall(r"^\| `(\w+)` \|", (ROOT / "docs/architecture.md").read_text(), re.MULTILINE)
+    table = (ROOT / "docs/architecture.md").read_text().split("\n## ")[0]
+    layers = re.findall(r"^\| `(\w+)` \|", table, re.MULTILINE)
     assert sorted(layers) == sorted(folder.name for folder in (ROOT / "src").iterdir())
     for index, layer in enumerate(layers):
         for source in (ROOT / "src" / layer).rglob("*.[ch]*"):
