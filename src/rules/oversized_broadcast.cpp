@@ -8,7 +8,8 @@
 namespace planlint {
 namespace {
 
-// BroadcastExchangeExec. From Spark 4.1, spark.sql.maxBroadcastTableSize moves the first.
+// BroadcastExchangeExec. From Spark 4.1, spark.sql.maxBroadcastTableSize moves the first. The row limit is
+// 358 million for some hashed relations, but those pass 8 GiB long before.
 constexpr double kSparkMaxBytes = 8 * kGiB;
 constexpr double kSparkMaxRows = 512e6;
 

@@ -67,6 +67,7 @@ LAYOUTS = {
     "all but the heading indented": lambda text: (
         "== Physical Plan ==\n" + each_line("    {line}")(without_heading(text))
     ),
+    "carriage returns": lambda text: text.replace("\n", "\r"),
     "masked ids": lambda text: re.sub(r"#\d+", "#x", text),
     "powershell": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
 }

@@ -49,8 +49,8 @@ std::vector<Line> split_lines(std::string_view text, Arena& arena) {
     } else {
       lines.push_back(line);
       const char* start = line.text.data();
-      lines.back().intact =
-          lines.size() == 1 || (start != nullptr && lines[lines.size() - 2].text.end() == start - 1);
+      lines.back().intact = lines.size() == 1 || (line_end == '\n' && start != nullptr &&
+                                                  lines[lines.size() - 2].text.end() == start - 1);
     }
   }
   return lines;

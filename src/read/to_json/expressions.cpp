@@ -147,7 +147,7 @@ Expr JsonExpressions::read(const Json& tree, size_t& next, int depth) {
     if (node == nullptr) node = &tree[next];
     if (name == "And" || name == "Or") chain = name;
     const Json& count = json_member(tree[next++], "num-children");
-    wanted += count.is_number_unsigned() ? std::min(count.get<size_t>(), tree.size()) : 0;
+    wanted += count.is_number() ? static_cast<size_t>(std::clamp(count.get<double>(), 0.0, 1e9)) : 0;
   }
   return convert(*node, args);
 }
