@@ -55,10 +55,7 @@ def assert_plan(
 def findings_in(folder: Path, stats: PathLike | None, fail_on: str | None, flags: Sequence[str] = ()) -> str:
     """The linter's report on a folder of captures if it fails them, by the settings of the working folder."""
     stats = stats or next(reversed(default_statistics), None)
-    settings = next(
-        (f for f in (p / "planlint.yaml" for p in (Path.cwd(), *Path.cwd().parents)) if f.exists()), None
-    )
-    given = {"stats": stats, "fail-on": fail_on, "config": settings}
+    given = {"stats": stats, "fail-on": fail_on}
     done = call_binary(
         "check", folder, *flags, *(f"--{key}={value}" for key, value in given.items() if value)
     )

@@ -14,6 +14,12 @@ def test_it_fails_with_the_linters_message(spark):
     assert_plan(spark.range(100).crossJoin(spark.range(100)))
 
 
+def test_it_follows_the_settings_of_the_working_folder(spark, tmp_path, monkeypatch):
+    (tmp_path / "planlint.yaml").write_text("rules: {cartesian-product: off, oversized-broadcast: off}")
+    monkeypatch.chdir(tmp_path)
+    assert_plan(spark.range(10**8).crossJoin(spark.range(10**8)))
+
+
 def test_it_judges_only_the_closures_of_its_frame(spark):
     table = bytes(300_000)
     heavy = spark.range(1).select(F.udf(lambda key: len(table))("id"))

@@ -3,6 +3,7 @@ import re
 import socket
 import textwrap
 
+import pyspark
 import pytest
 
 from planlint_spark.binary import call_binary
@@ -233,3 +234,21 @@ def test_it_says_where_the_flow_depends_on_data(capture, shop_stats, capsys):
     noted = re.findall(r":(\d+): note: the job's flow depends on data", capsys.readouterr().err)
     assert list(map(int, noted)) == [job.line_of("latest ="), job.line_of("isEmpty"), job.line_of("seen.get")]
     assert len(job.findings("cartesian-product")) == 2
+
+
+def test_a_job_that_asks_for_connect_gets_a_classic_session(capture, shop_stats):
+    job = capture('\nSparkSession.builder.remote("local").getOrCreate().table("orders").show()', shop_stats)
+    assert job.code == 0
+
+
+@pytest.mark.skipif(pyspark.__version__ < "4", reason="mergeInto came with Spark 4")
+def test_merge_into_is_planned_as_a_join(capture, shop_stats):
+    job = capture(
+        """
+        merge = spark.table("events").mergeInto("shop.orders", F.expr("orders.order_id < events.event_id"))
+        merge.whenMatched().delete().merge()
+        """,
+        shop_stats,
+    )
+    assert job.code == 0
+    assert job.findings("nested-loop-join")
