@@ -139,6 +139,12 @@ def test_a_comma_in_a_literal_is_never_miscounted(verify):
     assert "comma" in join_where("name#6 IN (Bo, Jr,Cy)")["skipped"]
 
 
+def test_a_comma_in_a_column_name_is_not_an_argument(verify, work):
+    work.write("data/customers.csv", CUSTOMERS.replace("name", '"last, first"'))
+    scan = "FileScan csv shop.customers[cust#5L,last, first#6] Batched: false"
+    assert verify(key_join(right=tree("Filter (length(last, first#6) = 3)", scan))).counts == [2]
+
+
 def ranges(line, rows):
     sides = (tree(f"Project [id#{n}L]", f"Range (0, {rows}, step=1, splits=2)") for n in (1, 2))
     return tree(line, *sides)

@@ -34,6 +34,17 @@ Expr without_invoke(const Expr& call) {
   return {.kind = ExprKind::Call, .text = after(call.args[0].text, "."), .args = call.args[0].args};
 }
 
+std::vector<Expr> without_parts_of_names(Exprs args, const std::map<ColumnId, size_t>& commas_in_names) {
+  std::vector<Expr> kept;
+  for (const Expr& arg : args) {
+    if (arg.is_column() && !contains(arg.text, ", ") && commas_in_names.contains(arg.id)) {
+      kept.resize(kept.size() - std::min(kept.size(), commas_in_names.at(arg.id)));
+    }
+    kept.push_back(arg);
+  }
+  return kept;
+}
+
 /// The places of the values among which an IF, CASE or COALESCE chooses.
 bool is_choice(const Expr& call, size_t place) {
   if (call.is_call("case")) return place % 2 == 1 || place + 1 == call.args.size();
@@ -55,7 +66,9 @@ Datum Evaluator::value(const Expr& expr, const Batch& batch, const TypePtr& hint
       return rows->length() == 0 ? arrow::MakeNullScalar(rows->type()) : ok(rows->GetScalar(0));
     }
     case ExprKind::Call: {
-      const Expr call = without_invoke(expr);
+      Expr call = without_invoke(expr);
+      std::vector<Expr> args;
+      if (!commas_in_names.empty()) call.args = args = without_parts_of_names(call.args, commas_in_names);
       const auto found = all_functions().find(lower(call.text));
       if (found == all_functions().end() || call.id >= 0) {
         throw CannotRun(fmt::format("the executor cannot run {}()", shorten(call.text, 60)));

@@ -23,6 +23,9 @@ class Evaluator {
 
   /// Each subquery's rows, by name. Until it has run, an empty array of its type.
   std::map<std::string_view, ArrayPtr> subqueries;
+
+  /// The columns whose names hold ", ", with how often. As arguments, such names are read as literals first.
+  std::map<ColumnId, size_t> commas_in_names;
 };
 
 /// The columns that the expressions read, each once.

@@ -18,6 +18,7 @@ class ExplodeRows : public Operator {
     const bool known = (numbered_ || generator.is_call("explode")) && generator.args.size() == 1;
     if (!known) throw CannotRun(fmt::format("the executor cannot run {}()", shorten(generator.text, 60)));
     lists_ = generator.args[0];
+    if (lists_.is_literal()) throw CannotRun("the plan does not print the values of a constant array");
     const TypePtr type = require(lists_, columns).type;
     if (type->id() != arrow::Type::LIST && type->id() != arrow::Type::MAP)
       throw CannotRun("explode() of a " + type_name(*type));

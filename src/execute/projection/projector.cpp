@@ -136,8 +136,9 @@ std::optional<Scaled> Projector::project(NodeId id) {
 
   const Caveats& below = run_[node.children[0]].op->caveats;
   const auto unseen = [](const Scaled& each) { return each.sampled && each.count == 0; };
-  if (std::ranges::any_of(inputs, unseen) || (bound.op->caveats.windows && !below.windows))
-    return std::nullopt;
+  if (std::ranges::any_of(inputs, unseen)) return std::nullopt;
+  if (node.op == Op::Filter && bound.op->caveats.windows && !below.windows)
+    return of_window_test(id, count, input);
   if (bound.join) return of_join(id, count, input, inputs[1]);
   if (bound.grouping) return of_groups(id, count, input);
   if (!bound.op->caveats.totals || below.totals || count == input.count)
@@ -153,6 +154,14 @@ Scaled Projector::of_scan(NodeId id, double count) const {
   const double scale = table_scale(table), rows = table.rows() * scale;
   const Scaled whole{{rows, rows, rows}, table.rows(), scale, scale > 1};
   return {project_rows(count, whole, prior(id)), count, scale, whole.sampled};
+}
+
+/// A cut by rank keeps as many rows of each partition however large that is, while other tests keep a share.
+Scaled Projector::of_window_test(NodeId id, double count, const Scaled& input) const {
+  const Projection share = project_rows(count, input, std::nullopt);
+  const double rows = estimates_[id].rows.estimate.value.value_or(share.value);
+  return scaled({std::clamp(rows, count, std::max(count, share.value)), count, share.high}, count,
+                input.scale);
 }
 
 Scaled Projector::of_groups(NodeId id, double count, const Scaled& input) const {
@@ -184,8 +193,10 @@ Projection Projector::of_pairs(NodeId id, const MatchProfile* profiles, const Sc
   for (const int side : {0, 1}) {
     const MatchProfile& profile = profiles[side];
     if (profile.once < profile.matched) continue;
-    if (profile.matched * profile.matched / (2 * profile.rows) >= kRuleOfThree)
-      rows = at_most(rows, profile.keyed * sides[side].scale);
+    if (profile.matched * profile.matched / (2 * profile.rows) >= kRuleOfThree) {
+      const Projection most = project_rows(profile.keyed, sides[side], std::nullopt);
+      rows = {std::min(rows.value, most.value), std::min(rows.low, most.low), std::min(rows.high, most.high)};
+    }
     rows = at_most(rows, std::max(pairs, estimates_[id].rows.estimate.upper.value_or(rows.high)));
   }
   return rows;

@@ -33,6 +33,7 @@ class Projector {
  private:
   std::optional<Scaled> project(NodeId id);
   Scaled of_scan(NodeId id, double count) const;
+  Scaled of_window_test(NodeId id, double count, const Scaled& input) const;
   Scaled of_groups(NodeId id, double count, const Scaled& input) const;
   Scaled of_join(NodeId id, double count, const Scaled& left, const Scaled& right) const;
   Projection of_pairs(NodeId id, const MatchProfile* profiles, const Scaled* sides) const;
