@@ -41,6 +41,7 @@ TEST_CASE("operators and functions") {
   CHECK(shape_of("((isnotnull(a#1) AND (a#1 >= 5)) AND NOT (b#2L <=> -1.5))") ==
         "and<isnotnull<a#1>|>=<a#1|'5'>|not<<=><b#2|'-1.5'>>>");
   CHECK(shape_of("((a#1 = b#2) || isnull((a#1 = b#2)))") == "or<=<a#1|b#2>|isnull<=<a#1|b#2>>>");
+  CHECK(shape_of("(t#1 + INTERVAL '-9' MINUTE = u#2)") == "=<+<t#1|'INTERVAL '-9' MINUTE'>|u#2>");
   CHECK(shape_of("(t#1 <= u#2-T600ms + INTERVAL '02' HOUR)") == "<=<t#1|+<u#2|'INTERVAL '02' HOUR'>>");
   CHECK(shape_of("CASE WHEN (k#1 > 1) THEN a b ELSE c, d END") == "case<><k#1|'1'>|'a b'|'c, d'>");
   CHECK(shape_of("if (isnull(k#1)) 0 else -k#1") == "if<isnull<k#1>|'0'|-<k#1>>");

@@ -189,7 +189,9 @@ class ExpressionParser {
       const Infix* infix = infix_at(rest());
       if (infix == nullptr || infix->power <= min_power) break;
       at_ += infix->printed.size();
-      const Expr right = binary(slot == Slot::First ? Slot::Last : slot, infix->power);
+      // What is added is no string, so it ends at the next operator: (time + INTERVAL '1' HOUR < other).
+      const bool may_be_text = infix->name != "+" && infix->name != "-";
+      const Expr right = binary(slot == Slot::First && may_be_text ? Slot::Last : slot, infix->power);
       if (infix->name == "and" || infix->name == "or") {
         const Expr pair[] = {left, right};
         left = {.kind = ExprKind::Call,
