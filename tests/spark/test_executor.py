@@ -74,7 +74,8 @@ VALUES = {
         i NOT IN (1, NULL); i IN (l, 3); s IN ('a', 'ab'); i IN (0, 1, 2, 3, 5, 8, 13, 21, 34, 55, 89);
         isnan(d); s IS NULL; b OR i > 3; b AND d < 2; s LIKE 'a%'; s LIKE '%b%'; s LIKE 'a_b%';
         s LIKE concat(u, '%'); s RLIKE '^[a-z]+$'; contains(s, u); contains(s, 'o, J'); s = 'Bo, Jr';
-        array_contains(a, i); ts - dt > INTERVAL 5 DAYS""",
+        array_contains(a, i); ts - dt > INTERVAL 5 DAYS;
+        ts + INTERVAL 1 HOUR >= dt""",
 }
 VALUES = {kind: [value.strip() for value in text.split(";")] for kind, text in VALUES.items()}
 

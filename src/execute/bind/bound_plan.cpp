@@ -111,7 +111,7 @@ OperatorPtr BoundPlan::make_operator(NodeId id, BoundNode& bound) {
   }
   if (node.children.empty())
     throw CannotRun(fmt::format("the plan does not print the input of {}", shorten(node.name, 60)));
-  const OperatorPtr first = input(node.children[0]);
+  OperatorPtr first = input(node.children[0]);
   switch (node.op) {
     case Op::Passthrough:
     case Op::Shuffle:

@@ -19,10 +19,10 @@
 namespace planlint {
 namespace {
 
-using Source = std::shared_ptr<arrow::io::RandomAccessFile>;
+using MappedFile = std::shared_ptr<arrow::io::RandomAccessFile>;
 constexpr int64_t kLoadedPartRows = 1 << 17;
 
-Source map_file(const std::string& path) {
+MappedFile map_file(const std::string& path) {
   return ok(arrow::io::MemoryMappedFile::Open(path, arrow::io::FileMode::READ));
 }
 

@@ -150,7 +150,7 @@ ArrayPtr Call::subquery_rows(const Expr& subquery) const {
   return found->second;
 }
 
-Function with_arity(size_t arity, Function function) {
+Function with_arity(size_t arity, const Function& function) {
   return [=](const Call& call) {
     if (call.size() <= arity) return function(call);
     std::vector<Expr> args;

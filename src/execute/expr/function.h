@@ -94,7 +94,7 @@ Functions nested_functions();
 
 /// A plan prints the string "a, b" just as it prints two arguments. This mends the calls of a function that
 /// takes `arity` arguments, or refuses them where the place of the comma is in doubt.
-Function with_arity(size_t arity, Function function);
+Function with_arity(size_t arity, const Function& function);
 
 /// One of Arrow's comparisons, such as "less", with Spark's order of NaN.
 Datum compare(const std::string& kernel, const Datum& left, const Datum& right);

@@ -162,7 +162,8 @@ Datum cast_call(const Call& call) {
 
 /// TRY_CAST gives null where CAST would wrap a number around, and takes no fraction in an integer's text.
 Datum try_cast_call(const Call& c) {
-  const Datum result = cast_call(c), value = c.value(0);
+  Datum result = cast_call(c);
+  const Datum value = c.value(0);
   if (!is_integral(result.type())) return result;
   Datum fits(true);
   if (is_text(value.type())) {

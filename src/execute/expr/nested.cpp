@@ -62,7 +62,7 @@ Datum element(const Call& c, bool from_one) {
     const int64_t at = !from_one ? index : index < 0 ? length + index : index - 1;
     if (at >= 0 && at < length) chosen[row] = lists->value_offset(row) + at;
   }
-  const Datum elements = take(lists->values(), chosen);
+  Datum elements = take(lists->values(), chosen);
   if (c.size() < 3 || !c.arg(2).is_call("Some")) return elements;
   // split_part, which gives an empty string past the end.
   const Datum given =

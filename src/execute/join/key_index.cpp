@@ -113,7 +113,7 @@ class KeyTable {
 };
 
 /// Numbers the values of one column.
-class ColumnIndex {
+class ValueIndex {
  public:
   Rows build(const KeyColumn& key) {
     null_number_ = key.null_safe ? 0 : -1;
@@ -185,8 +185,8 @@ class ColumnIndex {
 
 /// A composite key is numbered a column at a time: `pairs` numbers the number so far with the column's own.
 struct KeyIndex::Level {
-  ColumnIndex column;
-  ColumnIndex pairs;
+  ValueIndex column;
+  ValueIndex pairs;
 };
 
 KeyIndex::KeyIndex(const std::vector<KeyColumn>& keys, int64_t rows) : levels_(keys.size()) {

@@ -71,10 +71,11 @@ Accumulator::Accumulator(const Expr& function, const Batch& shape, const Evaluat
   if (!call_.picks_a_row()) choose_kernels(types[1]);
 }
 
-void Accumulator::use(const std::string& kernel, Feed feed, const arrow::compute::FunctionOptions* options) {
+void Accumulator::use(const std::string& kernel, const Feed& feed,
+                      const arrow::compute::FunctionOptions* options) {
   const TypePtr type = feed(empty_)->type();
   kernels_.emplace_back(std::piecewise_construct, std::forward_as_tuple(kernel, type, options),
-                        std::forward_as_tuple(std::move(feed)));
+                        std::forward_as_tuple(feed));
 }
 
 void Accumulator::choose_kernels(const TypePtr& type) {

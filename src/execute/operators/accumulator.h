@@ -46,7 +46,8 @@ class Accumulator {
   using Feed = std::function<ArrayPtr(const Batch&)>;
 
   void choose_kernels(const TypePtr& type);
-  void use(const std::string& kernel, Feed feed, const arrow::compute::FunctionOptions* options = nullptr);
+  void use(const std::string& kernel, const Feed& feed,
+           const arrow::compute::FunctionOptions* options = nullptr);
   Batch arguments_of(const Batch& batch, const ArrayPtr& groups) const;
   Batch first_seen(const Batch& arguments);
 

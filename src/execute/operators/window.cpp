@@ -68,7 +68,7 @@ class WindowFunction {
 
   ArrayPtr by_place() const {
     const std::string& name = call_.name;
-    if (const ArrayPtr ranks = ranking()) return ranks;
+    if (ArrayPtr ranks = ranking()) return ranks;
     if (name == "count") return counts(argument(0));
     if (name == "sum") return sums(argument(0), sum_type(argument(0)->type()));
     if (name == "avg" || name == "mean") {

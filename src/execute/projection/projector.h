@@ -23,8 +23,7 @@ class Projector {
   /// `estimates` are those made without the data.
   Projector(const Plan& plan, const BoundPlan& run, const Statistics& statistics, const Estimates& estimates);
 
-  /// Empty where the node did not run, or where the sample says nothing: above an input of which it has no
-  /// row, or above a test on a window function.
+  /// Empty where the node did not run, or is above an input of which the sample has no row.
   const std::optional<Scaled>& operator[](NodeId id);
 
   /// What each aggregate's counts and sums must be multiplied by.
