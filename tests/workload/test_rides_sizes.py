@@ -7,6 +7,9 @@ from rides.linter import fixture, report
 
 TRUTH = fixture("sizes/truth.json")
 
+# What the executor must name rather than count: the plan does not print it, or the function is not covered.
+NOT_RUN = {"date-spine": "constant array", "scalar-subquery-filter": "result of a subquery", "pivot": "pivot"}
+
 
 def sizes(query, command, *words):
     """For joins and for broadcasts, pairs of Spark's figures and ours."""
@@ -63,10 +66,13 @@ def test_broadcast_estimates_are_close(estimates):
 @pytest.mark.parametrize("query", TRUTH)
 def test_executor_agrees_with_spark(query, tables):
     measured = sizes(query, "verify", "--data", tables / "data")
+    skipped = {ours["skipped"] for part in measured.values() for _, ours in part if "skipped" in ours}
+    assert [NOT_RUN[query] in reason for reason in skipped] == [True] if query in NOT_RUN else not skipped
     for spark, ours in measured["joins"] + measured["broadcasts"]:
-        assert ours["rows"].get("measured") == spark["rows"]
+        if "skipped" not in ours or "measured" in ours["rows"]:
+            assert ours["rows"].get("measured") == spark["rows"]
     for spark, ours in measured["broadcasts"]:
-        assert q_error(ours["bytes"].get("measured"), spark["bytes"]) <= 1.05
+        assert "skipped" in ours or q_error(ours["bytes"].get("measured"), spark["bytes"]) <= 1.05
 
 
 def test_projection_from_a_sample_is_close(tables):
