@@ -43,7 +43,10 @@ int integer_bytes(Type type) { return 1 << (static_cast<int>(type.kind) - static
 
 }  // namespace
 
-double fixed_row_bytes(size_t columns) { return static_cast<double>((columns + 63) / 64 * 8 + columns * 8); }
+double fixed_row_bytes(size_t columns) {
+  const size_t words = (columns + 63) / 64 + columns;
+  return static_cast<double>(8 * words);
+}
 
 bool is_variable_width(Type type) {
   return type.kind >= TypeKind::String || (type.kind == TypeKind::Decimal && type.precision > 18);

@@ -33,7 +33,13 @@ Findings check_broadcast_wrong_side(const Subject& subject) {
                                   describe_input(plan, broadcast), format_bytes(*built_bytes),
                                   describe_input(plan, streamed), format_count(*streamed_rows, "row"));
     finding.evidence = {rows_evidence(subject, broadcast), rows_evidence(subject, streamed)};
-    if (join.pairwise() || join.can_build(static_cast<Side>(other_side))) {
+    const bool other_is_small =
+        subject.sizes[streamed].bytes.judged.value < subject.thresholds.at("min_bytes");
+    if (!other_is_small && !join.pairwise()) {
+      finding.cause = "a hint names the larger side, or Spark's statistics for it are out of date";
+      finding.fix =
+          "remove the hint or run ANALYZE TABLE, so that Spark shuffles both sides: neither is small";
+    } else if (join.pairwise() || join.can_build(static_cast<Side>(other_side))) {
       finding.cause = "a hint names the larger side, or Spark's statistics for it are out of date";
       finding.fix = "broadcast the smaller side instead";
       finding.rewrite = fmt::format("SELECT /*+ BROADCAST({}) */ ...", sql.alias(other_side));

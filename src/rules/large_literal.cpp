@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "base/text.h"
 #include "base/units.h"
 #include "estimate/columns.h"
@@ -24,7 +26,7 @@ BakedData baked_into(const Expr& expr) {
             static_cast<double>(expr.text.size())};
   }
   if (expr.kind != ExprKind::Call || expr.args.size() < 2) return {};
-  if (expr.text == "case") return {Case, &expr, static_cast<double>(expr.args.size() / 2), 0};
+  if (expr.text == "case") return {Case, &expr, std::floor(static_cast<double>(expr.args.size()) / 2), 0};
   if (expr.text != "in" && expr.text != "or" && expr.text != "map" && expr.text != "array") return {};
   BakedData data{expr.text == "in" || expr.text == "or" ? List : Collection, &expr};
   for (const Expr& arg : expr.args.subspan(expr.text == "in" ? 1 : 0)) {

@@ -40,7 +40,8 @@ void check_shape(Plan& plan) {
     if (node.op == Op::MapRows || node.op == Op::Unknown || node.op == Op::Command) continue;
 
     const size_t least = node.op == Op::Join ? 2 : needs_child(node.op) ? 1 : 0;
-    const size_t most = node.op == Op::Union ? children : std::max<size_t>(least, 1);
+    const bool is_leaf = node.op == Op::Range || node.op == Op::LocalScan;
+    const size_t most = node.op == Op::Union ? children : std::max<size_t>(least, is_leaf ? 0 : 1);
     if (children < least || children > most) {
       throw InputError("", node.span.line,
                        fmt::format("the plan is {}: {} has {} input{} instead of {}",

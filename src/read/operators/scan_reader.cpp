@@ -57,15 +57,13 @@ void read_source(Scan& scan, std::string_view name, std::string_view head, std::
     consume(word, "[");
   } else if (contains(tail, "MetastoreRelation ")) {
     word = before(after(after(tail, "MetastoreRelation "), ", "), ",");
-  } else if (contains(head, "ExistingRDD") || name.starts_with("Streaming")) {
-    word = "";
   } else if (head.empty()) {  // Iceberg, before Spark printed the name.
     word = before(trim(after(tail, "] ")), " ");
     if (!contains(word, ".")) word = "";
-  } else if (word == head && !contains(word, ".") && !name.ends_with("BatchScan")) {
-    word = "";  // The format alone.
-  } else if (head.ends_with("] parquet")) {
-    word = "";
+  } else {
+    const bool is_format =
+        (word == head && !contains(word, ".") && !name.ends_with("BatchScan")) || head.ends_with("] parquet");
+    if (is_format || contains(head, "ExistingRDD") || name.starts_with("Streaming")) word = "";
   }
   if (contains(word, "/")) scan.location = word;
   if (is_table_name(word)) scan.table = unquoted(word, arena);
