@@ -1,8 +1,12 @@
+import json
 import math
+import subprocess
 
 import pytest
 
 from planlint_spark.__main__ import main
+from planlint_spark.binary import find_binary
+from planlint_spark.tables.sample import write_sample
 from planlint_spark.tables.statistics_file import read_statistics
 
 VISITS = """
@@ -21,6 +25,19 @@ def site(session):
     session.sql("ANALYZE TABLE site.visitors COMPUTE STATISTICS FOR ALL COLUMNS")
     yield
     session.sql("DROP DATABASE site CASCADE")
+
+
+@pytest.fixture(scope="module")
+def keyed_sample(session, tmp_path_factory):
+    """A tenth of two tables in which keys repeat, and half of the visitors buy nothing."""
+    folder = tmp_path_factory.mktemp("keyed")
+    for name, rows, visitors in (("clicks", 100_000, 20_000), ("buys", 25_000, 10_000)):
+        session.sql(f"SELECT id % {visitors} AS visitor FROM range({rows})").write.parquet(str(folder / name))
+    write_sample(
+        session, {str(folder / name): ["visitor"] for name in ("clicks", "buys")}, str(folder / "sample"), 0.1
+    )
+    (folder / "stats.yaml").write_text("tables: {clicks: {rows: 100000}, buys: {rows: 25000}}")
+    return folder
 
 
 def test_statistics_from_the_catalog_alone_run_no_spark_job(spark, site, tmp_path):
@@ -85,6 +102,25 @@ def test_a_sample_keeps_the_partners_of_its_rows(spark, site, tmp_path):
         == spark.table("site.visits").join(visitors, "visitor").count()
     )
     assert main(words) == 2  # It overwrites nothing.
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "SELECT * FROM clicks JOIN buys USING (visitor)",
+        "SELECT * FROM clicks LEFT ANTI JOIN buys USING (visitor)",
+        "SELECT * FROM clicks JOIN (SELECT visitor FROM buys GROUP BY visitor HAVING count(*) > 2) USING (visitor)",
+    ],
+)
+def test_a_sample_by_key_projects_to_the_whole(spark, keyed_sample, query):
+    for name in ("clicks", "buys"):
+        spark.read.parquet(str(keyed_sample / name)).createOrReplaceTempView(name)
+    plan = keyed_sample / "plan.txt"
+    plan.write_text(spark.sql(f"EXPLAIN FORMATTED {query}").first()[0])
+    words = ["--data", keyed_sample / "sample", "--stats", keyed_sample / "stats.yaml", "--format", "json"]
+    done = subprocess.run([find_binary(), "verify", plan, *words], capture_output=True, check=True)
+    rows = json.loads(done.stdout)["plans"][0]["joins"][0]["rows"]
+    assert rows["projected"] == pytest.approx(spark.sql(query).count(), rel=0.15)
 
 
 def test_an_unknown_table_is_named(spark, tmp_path, capsys):

@@ -41,4 +41,14 @@ def _sampled(frame: Any, key: Sequence[str], fraction: float) -> Any:
         return frame
     parts = [F.col(quoted(column)).cast("string") for column in key]
     by_key = F.pmod(F.xxhash64(*parts), F.lit(_BUCKETS)) / _BUCKETS
-    return frame.where(F.when(F.concat(*parts).isNull(), F.rand(0)).otherwise(by_key) < fraction)
+    sample = frame.where(F.when(F.concat(*parts).isNull(), F.rand(0)).otherwise(by_key) < fraction)
+    # `verify` scales joins on this key differently, and finds the mark in Parquet's footer.
+    marked = [name.lower() for name in key]
+    return sample.select(
+        *(
+            F.col(quoted(name)).alias(name, metadata={"planlint_sample_key": 1})
+            if name.lower() in marked
+            else F.col(quoted(name))
+            for name in sample.columns
+        )
+    )

@@ -39,6 +39,8 @@ BoundPlan::BoundPlan(const Plan& plan, Catalog& catalog, const RunOptions& optio
       nodes_(plan.size()) {
   for (NodeId id = 0; id < plan.size() && time_zone_.empty(); ++id)
     time_zone_ = printed_time_zone(plan[id].arguments);
+  workspace_.evaluator.in_utc =
+      time_zone_.empty() || is_one_of(time_zone_, "UTC GMT Z Etc/UTC Etc/GMT +00:00");
   workspace_.max_pairs = options.max_pairs;
   workspace_.on_rows_read = [this, progress = options.progress](double rows) {
     if (progress) progress(std::min(1.0, (rows_read_ += rows) / rows_to_read_));

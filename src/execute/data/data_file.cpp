@@ -6,12 +6,14 @@
 #include <arrow/io/memory.h>
 #include <arrow/json/reader.h>
 #include <arrow/util/compression.h>
+#include <arrow/util/key_value_metadata.h>
 #include <parquet/arrow/reader.h>
 #include <parquet/arrow/schema.h>
 #include <parquet/exception.h>
 
 #include <map>
 
+#include "base/document.h"
 #include "base/files.h"
 #include "base/text.h"
 #include "execute/data/csv_file.h"
@@ -30,6 +32,17 @@ ArrayPtr whole_column(const arrow::ChunkedArray& column) {
   return column.num_chunks() == 0 ? nulls(column.type(), 0) : concatenate(column.chunks());
 }
 
+/// `planlint_spark sample` marks its key in the schema that Spark keeps in a Parquet footer.
+std::vector<std::string> marked_columns(const std::string& spark_schema) {
+  std::vector<std::string> names;
+  if (!contains(spark_schema, "planlint_sample_key")) return names;
+  const Document schema("", spark_schema);
+  for (const Value& field : schema.root()["fields"].items()) {
+    if (field["metadata"]["planlint_sample_key"]) names.push_back(field["name"].text());
+  }
+  return names;
+}
+
 /// It maps the file only while it reads, since a table may have more files than a process may hold open.
 class ParquetFile : public DataFile {
  public:
@@ -37,6 +50,8 @@ class ParquetFile : public DataFile {
     const auto reader = open();
     ok(reader->GetSchema(&schema));
     footer_ = reader->parquet_reader()->metadata();
+    if (const auto& notes = footer_->key_value_metadata())
+      sample_key = marked_columns(notes->Get("org.apache.spark.sql.parquet.row.metadata").ValueOr(""));
     for (int i = 0; i < footer_->num_row_groups(); ++i) part_rows.push_back(footer_->RowGroup(i)->num_rows());
   }
 

@@ -24,7 +24,8 @@ class DataFile {
 
   std::shared_ptr<arrow::Schema> schema;
   std::vector<int64_t> part_rows;
-  bool untyped = false;  ///< Every value is text, as in CSV.
+  std::vector<std::string> sample_key;  ///< The columns by whose hash its rows were sampled, if they were.
+  bool untyped = false;                 ///< Every value is text, as in CSV.
 };
 
 /// A file that is parsed whole, as text formats are.

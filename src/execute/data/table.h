@@ -28,6 +28,11 @@ class Table {
   std::vector<std::string> column_names() const;
   const std::vector<std::string>& partition_columns() const { return partition_columns_; }
 
+  /// The columns by whose hash its rows were sampled; none for a whole table or a uniform sample.
+  std::vector<std::string> sample_key() const {
+    return files_.empty() ? std::vector<std::string>() : files_[0].data->sample_key;
+  }
+
   /// A table with no rows has every column. Ignores letter case.
   bool has_column(std::string_view name) const;
 

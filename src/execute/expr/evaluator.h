@@ -24,6 +24,8 @@ class Evaluator {
   /// Each subquery's rows, by name. Until it has run, an empty array of its type.
   std::map<std::string_view, ArrayPtr> subqueries;
 
+  bool in_utc = true;  ///< Whether that is the session's time zone.
+
   /// The columns whose names hold ", ", with how often. As arguments, such names are read as literals first.
   std::map<ColumnId, size_t> commas_in_names;
 };

@@ -22,6 +22,11 @@ struct Call {
   size_t size() const { return expr.args.size(); }
   const Expr& arg(size_t i) const;
 
+  /// Seconds since 1970 depend on the zone, which a timestamp here has lost.
+  void require_utc() const {
+    if (!evaluator.in_utc) throw CannotRun("a timestamp and its seconds since 1970 convert only in UTC");
+  }
+
   /// The text of a literal.
   std::string constant(size_t i) const;
 

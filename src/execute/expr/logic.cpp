@@ -157,7 +157,13 @@ Function extreme(const char* beats) {
 Datum cast_call(const Call& call) {
   const TypePtr type = arrow_type(call.expr.type);
   if (!type) throw CannotRun("the executor cannot cast to an array, map, struct or interval");
-  return cast(call.value(0), type);
+  const Datum value = call.value(0);
+  const auto is_number = [](const TypePtr& each) {
+    return arrow::is_numeric(each->id()) || arrow::is_decimal(each->id());
+  };
+  if ((is_timestamp(value.type()) && is_number(type)) || (is_number(value.type()) && is_timestamp(type)))
+    call.require_utc();
+  return cast(value, type);
 }
 
 /// TRY_CAST gives null where CAST would wrap a number around, and takes no fraction in an integer's text.

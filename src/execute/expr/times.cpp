@@ -4,7 +4,6 @@
 #include "execute/expr/calendar.h"
 #include "execute/expr/function.h"
 #include "execute/expr/literal.h"
-#include "execute/expr/time_zone.h"
 
 // A timestamp is the time on the session's clock, so its fields need no zone.
 
@@ -81,16 +80,6 @@ Function day_shift(int sign) {
   };
 }
 
-/// Seconds since 1970 depend on the zone, which a timestamp here has lost.
-void require_utc(const Call& call) {
-  for (const Expr& arg : call.expr.args) {
-    if (!arg.is_call("Some") || arg.args.empty()) continue;
-    const std::string printed = "Some(" + std::string(arg.args[0].text) + ")";
-    if (!printed_time_zone(printed).empty())
-      throw CannotRun(std::string(call.expr.text) + "() runs only in UTC");
-  }
-}
-
 /// The first argument as a timestamp: text by the pattern in the second, and a date or timestamp as it is.
 std::shared_ptr<arrow::Int64Array> patterned_time(const Call& call) {
   const ArrayPtr values = call.column(0);
@@ -104,7 +93,7 @@ std::shared_ptr<arrow::Int64Array> patterned_time(const Call& call) {
 }
 
 Datum unix_timestamp(const Call& call) {
-  require_utc(call);
+  call.require_utc();
   return each_long(
       arrow::int64(), [](int64_t micros) { return floor_divide(micros, kMicrosPerSecond); },
       patterned_time(call));
@@ -121,6 +110,7 @@ Datum format_times(const Call& call, const std::shared_ptr<arrow::Int64Array>& t
 
 Function to_epoch(int64_t unit) {
   return [=](const Call& call) {
+    call.require_utc();
     return each_long(
         arrow::int64(), [=](int64_t micros) { return floor_divide(micros, unit); }, call.micros(0));
   };
@@ -128,6 +118,7 @@ Function to_epoch(int64_t unit) {
 
 Function from_epoch(int64_t unit) {
   return [=](const Call& c) {
+    c.require_utc();
     return each_long(
         timestamp_type(), [=](int64_t count) { return count * unit; }, c.longs(0));
   };
@@ -223,14 +214,15 @@ Functions time_functions() {
        }},
       {"date_format", [](const Call& c) { return format_times(c, c.micros(0), 1); }},
       {"from_unixtime",
-       [](const Call& c) { return require_utc(c), format_times(c, c.longs(0), kMicrosPerSecond); }},
+       [](const Call& c) { return c.require_utc(), format_times(c, c.longs(0), kMicrosPerSecond); }},
       {"gettimestamp", [](const Call& c) { return from_longs(patterned_time(c), timestamp_type()); }},
       {"unix_timestamp", unix_timestamp},
       {"to_unix_timestamp", unix_timestamp},
       {"unix_seconds", to_epoch(kMicrosPerSecond)},
       {"unix_millis", to_epoch(1000)},
       {"unix_micros", to_epoch(1)},
-      {"timestamp_seconds", [](const Call& c) { return cast(c.value(0), timestamp_type()); }},
+      {"timestamp_seconds",
+       [](const Call& c) { return c.require_utc(), cast(c.value(0), timestamp_type()); }},
       {"timestamp_millis", from_epoch(1000)},
       {"timestamp_micros", from_epoch(1)},
   };

@@ -75,6 +75,7 @@ const std::optional<Scaled>& Projector::operator[](NodeId id) {
     std::optional<Scaled> projected;
     try {
       projected = project(id);
+      if (projected) projected->cut = cut_of(id);
     } catch (const OverLimit&) {  // The counts stand, and the estimator goes on from the nodes below.
       projected.reset();
     }
@@ -83,12 +84,30 @@ const std::optional<Scaled>& Projector::operator[](NodeId id) {
   return known_.at(id);
 }
 
+KeyCut Projector::cut_of(NodeId id) {
+  const Node& node = plan_[id];
+  if (const Table* table = run_[id].table)
+    return KeyCut::of_scan(node.output, table->sample_key(), table_scale(*table));
+  const Aggregate* aggregate = node.as<Aggregate>();
+  for (const NodeId child : node.op == Op::Union ? std::vector<NodeId>() : node.children) {
+    const std::optional<Scaled>& input = (*this)[child];
+    if (!input || input->cut.columns.empty() || (aggregate && !input->cut.is_within(aggregate->keys)))
+      continue;
+    return input->cut.through(node.output);
+  }
+  return {};
+}
+
 std::map<NodeId, double> Projector::total_scales() {
   std::map<NodeId, double> scales;
   for (NodeId id = 0; id < plan_.size(); ++id) {
     if (!run_[id].grouping) continue;
-    if (const auto& input = (*this)[plan_[id].children[0]]; input && input->scale > 1)
-      scales[id] = input->scale;
+    if (const auto& input = (*this)[plan_[id].children[0]]; input && input->scale > 1) {
+      const Aggregate* aggregate = plan_[id].as<Aggregate>();
+      const double scale =
+          input->scale / (aggregate && input->cut.is_within(aggregate->keys) ? input->cut.scale : 1);
+      if (scale > 1.01) scales[id] = scale;
+    }
   }
   return scales;
 }
@@ -141,7 +160,8 @@ std::optional<Scaled> Projector::project(NodeId id) {
     return of_window_test(id, count, input);
   if (bound.join) return of_join(id, count, input, inputs[1]);
   if (bound.grouping) return of_groups(id, count, input);
-  if (!bound.op->caveats.totals || below.totals || count == input.count)
+  const bool whole_groups = !input.cut.columns.empty() && input.scale < 1.01 * input.cut.scale;
+  if (!bound.op->caveats.totals || below.totals || count == input.count || whole_groups)
     return scaled(project_rows(count, input, prior(id)), count, input.scale);
   if (count == 0) return std::nullopt;
   // HAVING. The groups that the sample lacks are small ones, so they pass only as far as most groups do.
@@ -165,6 +185,11 @@ Scaled Projector::of_window_test(NodeId id, double count, const Scaled& input) c
 }
 
 Scaled Projector::of_groups(NodeId id, double count, const Scaled& input) const {
+  if (const Aggregate* aggregate = plan_[id].as<Aggregate>();
+      aggregate && input.cut.is_within(aggregate->keys)) {
+    return scaled(project_count(count, input.cut.scale, sampled_share(input) / std::max(1.0, count)), count,
+                  input.cut.scale);
+  }
   const auto [once, twice] = run_[id].grouping->rare_groups();
   const double most = std::min(input.rows.high, estimates_[id].rows.estimate.upper.value_or(input.rows.high));
   return scaled(at_most(project_distinct(count, once, twice, input.scale, prior(id)), std::max(count, most)),
@@ -202,9 +227,29 @@ Projection Projector::of_pairs(NodeId id, const MatchProfile* profiles, const Sc
   return rows;
 }
 
+/// Both sides hold the same keys, so a result stands for one draw of its key, not for one draw of each side.
+Scaled Projector::of_join_on_cut(NodeId id, double count, const Scaled& left, const Scaled& right) const {
+  const double keys = std::sqrt(left.cut.scale * right.cut.scale);
+  const JoinType type = plan_[id].as<Join>()->type;
+  const bool has_pairs = type == JoinType::Inner || type == JoinType::Cross;
+  const double scale = has_pairs                      ? left.scale * right.scale / keys
+                       : type == JoinType::RightOuter ? right.scale
+                                                      : left.scale;
+  // A key brings all of its pairs into the sample or none, so the keys with the most pairs set the variance.
+  const MatchProfile of_left = run_[id].join->profile(Side::Left);
+  const double pairs = std::max(1.0, of_left.pairs);
+  const double squares = of_left.squares * run_[id].join->profile(Side::Right).squares / pairs;
+  const double variance = std::max(1 / std::max(1.0, count), squares / (pairs * pairs));
+  return scaled(count == 0 ? project_rows(0, left, prior(id)) : project_count(count, scale, variance), count,
+                scale);
+}
+
 Scaled Projector::of_join(NodeId id, double count, const Scaled& left, const Scaled& right) const {
   const JoinType type = plan_[id].as<Join>()->type;
   if (type == JoinType::Existence || type == JoinType::LeftSingle) return left;
+  const Join& details = *plan_[id].as<Join>();
+  if (left.cut.matches(details.left_keys, right.cut, details.right_keys))
+    return of_join_on_cut(id, count, left, right);
   Joining& join = *run_[id].join;
   const MatchProfile of_left = join.profile(Side::Left);
   if (type == JoinType::LeftSemi || type == JoinType::LeftAnti) {

@@ -6,6 +6,7 @@
 
 #include "estimate/estimate.h"
 #include "execute/bind/bound_plan.h"
+#include "execute/projection/key_cut.h"
 
 namespace planlint {
 
@@ -15,9 +16,11 @@ struct Scaled {
   double count = 0;      ///< In the sample.
   double scale = 1;      ///< What a row of the sample stands for.
   bool sampled = false;  ///< False if all below was run at full size, so that the count is exact.
+  KeyCut cut;
 };
 
-/// Scales the counts of a run, taking each table's data to be a uniform sample of its own.
+/// Scales the counts of a run, taking each table's data to be a uniform sample of its own, unless it is
+/// marked as cut along a key.
 class Projector {
  public:
   /// `estimates` are those made without the data.
@@ -35,6 +38,8 @@ class Projector {
   Scaled of_window_test(NodeId id, double count, const Scaled& input) const;
   Scaled of_groups(NodeId id, double count, const Scaled& input) const;
   Scaled of_join(NodeId id, double count, const Scaled& left, const Scaled& right) const;
+  Scaled of_join_on_cut(NodeId id, double count, const Scaled& left, const Scaled& right) const;
+  KeyCut cut_of(NodeId id);
   Projection of_pairs(NodeId id, const MatchProfile* profiles, const Scaled* sides) const;
   std::optional<double> prior(NodeId id) const;
   double table_scale(const Table& table) const;
