@@ -82,6 +82,16 @@ TEST_CASE("a string with a line break does not break the tree") {
   CHECK(plan[ids_of(plan, Op::Scan).at(0)].span.line == 6);
 }
 
+TEST_CASE("a JDBC query in formatted mode may span lines or not") {
+  for (const std::string query : {"(SELECT a FROM t) q", "(SELECT a\n\n  FROM t) q"}) {
+    const std::string scan = "Scan JDBCRelation(" + query + ") [numPartitions=1] ";
+    const Plan plan = plan_of("Project (2)\n+- " + scan + " (1)\n\n\n(1) " + scan +
+                              "\nOutput [1]: [a#1]\n\n(2) Project\nOutput [1]: [a#1]\nInput [1]: [a#1]\n");
+    CHECK(plan[1].number == 1);
+    CHECK(plan[0].output.size() == 1);
+  }
+}
+
 TEST_CASE("a string that looks like a column stays a string") {
   const Plan plan =
       plan_of("Filter ((brand#1 = Brand#12) AND (brand#1 = other#2))\n+- Scan ExistingRDD[brand#1,other#2]");

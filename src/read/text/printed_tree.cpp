@@ -129,14 +129,14 @@ class TreeReader {
   /// A string or a JDBC query may hold line breaks, and people add remarks between the lines.
   void read_continuation(size_t first, std::string_view name, std::string_view& text) {
     const bool tree_goes_on = promises_ > 0 || needs_child(classify_operator(name).op);
-    const bool query_goes_on = contains(text, "((") && !contains(text, "#");
-    if (!tree_goes_on && !query_goes_on) return;
+    // The last scan has nothing after it to show where its query ends, but for its brackets.
+    int open = tree_goes_on || contains(text, "#") ? 0 : open_brackets(text);
     size_t end = next_;
-    while (end < lines_.size() && lines_[end].branch == kNoBranch && heading_in(lines_[end].text).empty()) {
-      if (contains(lines_[end++].text, "#") && !tree_goes_on) break;
+    for (; (tree_goes_on || open > 0) && end < lines_.size(); ++end) {
+      if (lines_[end].branch != kNoBranch || !heading_in(lines_[end].text).empty()) break;
+      open += open_brackets(lines_[end].text);
     }
-    const bool reaches_branch = end < lines_.size() && lines_[end].branch != kNoBranch;
-    if (tree_goes_on ? !reaches_branch : !contains(lines_[end - 1].text, "#")) return;
+    if (tree_goes_on ? end == lines_.size() || lines_[end].branch == kNoBranch : open > 0) return;
     next_ = end;
     while (end > first + 1 && is_remark(lines_[end - 1].text)) --end;
     if (end == first + 1) return;
