@@ -22,6 +22,21 @@ Column constant(const Expr& literal) {
   return column;
 }
 
+/// Simple mode prints no ids for an aggregate's results or a Range's column, but the name that Spark gave may
+/// tell.
+Column undefined_column(const Expr& expr, const Relation& input) {
+  const std::span<const Column> candidates =
+      expr.text.ends_with(')') || expr.text == "id" ? input.columns() : std::span<const Column>();
+  const auto unnamed = std::ranges::find_if(candidates, [&](const Column& column) {
+    return column.id == -1 && !column.name.empty() && before(expr.text, "(") == column.name;
+  });
+  const double width = expr.type.known() && !is_variable_width(expr.type) ? 0 : input.unnamed_width;
+  Column column = unnamed != candidates.end() ? *unnamed : Column{.type = expr.type, .width = width};
+  column.id = expr.id;
+  column.name = expr.text;
+  return column;
+}
+
 }  // namespace
 
 double padded_mean(double length) { return length == 0 ? 0 : std::max(8.0, length + 3.5); }
@@ -96,19 +111,8 @@ Column table_column(const Expr& name, std::string_view type, const ColumnStatist
 Column column_of(const Expr& expr, const Relation& input) {
   switch (expr.kind) {
     case ExprKind::Column: {
-      if (const Column* known = input.find(expr.id)) return *known;
-      // Simple mode prints no ids for an aggregate's results or a Range's column, but their names may do.
-      const auto unnamed = std::ranges::find_if(input.columns(), [&](const Column& column) {
-        return column.id == -1 && !column.name.empty() && before(expr.text, "(") == column.name;
-      });
-      Column column =
-          unnamed != input.columns().end()
-              ? *unnamed
-              : Column{.type = expr.type,
-                       .width = expr.type.known() && !is_variable_width(expr.type) ? 0 : input.unnamed_width};
-      column.id = expr.id;
-      column.name = expr.text;
-      return column;
+      const Column* known = input.find(expr.id);
+      return known != nullptr ? *known : undefined_column(expr, input);
     }
     case ExprKind::Alias: {
       Column column = column_of(expr.args[0], input);
