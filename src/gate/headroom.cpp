@@ -4,6 +4,8 @@
 #include <cmath>
 #include <set>
 
+#include "base/threads.h"
+
 namespace planlint {
 namespace {
 
@@ -13,6 +15,7 @@ constexpr double kPrecision = 1.02;
 
 // Each table costs some twenty passes over the plan, so a huge plan has only its first tables tried.
 constexpr size_t kOperatorBudget = 50'000;
+constexpr size_t kOperatorsWorthThreads = 500;
 
 void scale(std::optional<double>& figure, double factor) {
   if (figure) *figure *= factor;
@@ -56,15 +59,22 @@ class GrowthSearch {
 
   const std::vector<const TableStatistics*>& tables() const { return tables_; }
 
-  Headroom search(const TableStatistics& table) const {
+  Headroom search(size_t index) const {
+    const TableStatistics& table = *tables_[index];
+    Statistics statistics;
+    for (const TableStatistics* each : tables_) statistics.add(*each);
+    const auto finding_at_growth = [&](double factor) {
+      statistics.replace(index, grown(table, factor));
+      return new_finding(statistics);
+    };
     double safe = 1;
     std::optional<Finding> first;
-    while (safe < kMaxGrowth && !(first = new_finding(table, safe * kGrowthStep))) safe *= kGrowthStep;
+    while (safe < kMaxGrowth && !(first = finding_at_growth(safe * kGrowthStep))) safe *= kGrowthStep;
     Headroom result{table.name, table.rows.value_or(0), safe};
     if (!first) return result;
     for (result.factor = safe * kGrowthStep; result.factor > safe * kPrecision;) {
       const double middle = std::sqrt(safe * result.factor);
-      if (std::optional<Finding> finding = new_finding(table, middle)) {
+      if (std::optional<Finding> finding = finding_at_growth(middle)) {
         first = std::move(finding);
         result.factor = middle;
       } else {
@@ -78,10 +88,7 @@ class GrowthSearch {
   }
 
  private:
-  std::optional<Finding> new_finding(const TableStatistics& growing, double factor) const {
-    Statistics statistics;
-    for (const TableStatistics* table : tables_)
-      statistics.merge(table == &growing ? grown(*table, factor) : *table);
+  std::optional<Finding> new_finding(const Statistics& statistics) const {
     for (Finding& finding : standard_.apply(plan_, estimate(plan_, statistics, standard_.conf), statistics)) {
       // A run's measurements go stale as the tables grow, which says nothing of the plan.
       if (finding.severity == Severity::Note || finding.rule == "stale-statistics") continue;
@@ -104,13 +111,21 @@ class GrowthSearch {
 void add_headroom(PlanSummary& summary, const Plan& plan, const Statistics& statistics,
                   const Standard& standard, const Findings& today) {
   const GrowthSearch growth(plan, statistics, standard, today);
-  for (const TableStatistics* table : growth.tables()) {
-    if (!table->rows) continue;
-    if (summary.headroom.size() * plan.nodes.size() < kOperatorBudget) {
-      summary.headroom.push_back(growth.search(*table));
+  std::vector<size_t> tried;
+  for (size_t index = 0; index < growth.tables().size(); ++index) {
+    if (!growth.tables()[index]->rows) continue;
+    if (tried.size() * plan.nodes.size() < kOperatorBudget) {
+      tried.push_back(index);
     } else {
       ++summary.tables_not_tried;
     }
+  }
+  summary.headroom.resize(tried.size());
+  const auto search = [&](size_t i) { summary.headroom[i] = growth.search(tried[i]); };
+  if (plan.nodes.size() > kOperatorsWorthThreads) {
+    parallel_for(tried.size(), search);
+  } else {
+    for (size_t i = 0; i < tried.size(); ++i) search(i);
   }
   std::ranges::stable_sort(summary.headroom, {}, &Headroom::factor);
 }

@@ -73,6 +73,9 @@ class Statistics {
 
   const std::vector<TableStatistics>& tables() const { return tables_; }
 
+  /// Gives one of `tables()` other figures. Its name and path must stay as they are.
+  void replace(size_t index, TableStatistics table) { tables_[index] = std::move(table); }
+
  private:
   void index_path(size_t index);
 

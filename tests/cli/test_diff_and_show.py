@@ -88,3 +88,16 @@ def test_a_rule_fires_where_show_says_it_will(shop, margin, fires):
     shown = re.search(r"calendar .*: at ([\d,.]+) times its size.*\[(.*)\]", shop.run("show", plan).stdout)
     shop.grow("calendar", float(shown[1].replace(",", "")) * margin)
     assert (shown[2] in shop.verdict("check", plan)[1]) == fires
+
+
+def test_show_grows_tables_that_share_a_last_name_apart(work):
+    scans = [f"FileScan parquet {name}[a#{i}]" for i, name in enumerate(["shop.orders", "old.shop.orders"])]
+    work.write("plan.txt", "== Physical Plan ==\nCartesianProduct\n:- {}\n+- {}\n".format(*scans))
+    shown = []
+    for other in ["old.shop.orders", "old.shop.others"]:
+        work.write("plan.txt", work.read("plan.txt").replace("old.shop.orders", other))
+        work.write("stats.yaml", f"tables: {{shop.orders: {{rows: 2000}}, {other}: {{rows: 3000}}}}")
+        shown.append(
+            re.findall(r"at (\S+) times", work.run("show", "plan.txt", "--stats", "stats.yaml").stdout)
+        )
+    assert shown[0] == shown[1] and len(shown[0]) == 2
