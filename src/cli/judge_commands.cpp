@@ -56,6 +56,7 @@ int run_show(Request& request) {
 
 int run_baseline(Request& request) {
   request.flags.no_baseline = true;
+  request.flags.writes_baseline = true;
   Projects projects(request.flags);
   const Settings& settings = projects.current().settings;
   std::string output = request.output;

@@ -39,7 +39,13 @@ class Walker {
     }
   }
 
-  Inputs finish() { return std::move(inputs_); }
+  Inputs finish() {
+    for (const std::string& output : outputs_) {
+      if (projects_.reads(output))
+        throw InputError(display_path(output), 0, "this run reads the file, and would overwrite it");
+    }
+    return std::move(inputs_);
+  }
 
  private:
   void add(Target target) {

@@ -57,6 +57,10 @@ void Projects::load(Project& project, const std::string& settings_file) {
   }
 }
 
+bool Projects::reads(const std::string& absolute) const {
+  return owns(absolute) && (!flags_.writes_baseline || !baselines_.contains(absolute));
+}
+
 bool Projects::owns(const std::string& absolute) const {
   return projects_.contains(absolute) || statistics_.contains(absolute) || baselines_.contains(absolute);
 }

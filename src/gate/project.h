@@ -39,6 +39,9 @@ class Projects {
   /// Whether it is a settings, statistics or baseline file of this run.
   bool owns(const std::string& absolute) const;
 
+  /// The same, but for a baseline that the run is there to write.
+  bool reads(const std::string& absolute) const;
+
  private:
   const std::string& settings_above(const std::string& folder);
   void load(Project& project, const std::string& settings_file);

@@ -22,6 +22,7 @@ struct Flags {
   std::string stats;
   std::string baseline;
   bool no_baseline = false;
+  bool writes_baseline = false;
   bool only_plans = false;  ///< Named files are sifted like those of a folder, and none need hold a plan.
   std::string spark_defaults;
   std::vector<std::string> conf;   ///< "spark.driver.memory=8g".

@@ -127,3 +127,13 @@ def test_a_baseline_of_the_first_release_still_holds(shop):
     plan = shop.plan("missing-on", "missing-on.simple.txt")
     shutil.copy(shop.root / "fixtures/shop/baseline-v1.json", shop.path)
     assert shop.verdict("check", plan, "--baseline", "baseline-v1.json") == CLEAN
+
+
+@pytest.mark.parametrize("output", ["stats.json", "planlint.yaml", "accepted.json"])
+def test_no_report_replaces_a_file_that_the_run_reads(work, output):
+    work.settings("baseline: accepted.json")
+    plan = work.plan("missing-on")
+    assert [work.run("baseline", plan).returncode for _ in range(2)] == [0, 0]
+    before = work.read(output)
+    done = work.run("check", plan, "-o", output)
+    assert (done.returncode, work.read(output)) == (2, before)
