@@ -63,8 +63,8 @@ void Value::allow_keys(std::initializer_list<std::string_view> keys) const {
   }
 }
 
-void Value::allow_version(int supported) const {
-  const Value version = (*this)["version"];
+void Value::allow_version(int supported, std::string_view key) const {
+  const Value version = (*this)[key];
   if (version && version.count() > supported) {
     version.fail(fmt::format("this file has format version {}, and this planlint reads up to {}",
                              version.text(), supported),

@@ -32,7 +32,7 @@ class Value {
   void allow_keys(std::initializer_list<std::string_view> keys) const;
 
   /// Fails on a `version` key that is newer than `supported`.
-  void allow_version(int supported) const;
+  void allow_version(int supported, std::string_view key = "version") const;
 
   std::string text() const;  ///< Any scalar.
   bool flag() const;

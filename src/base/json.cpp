@@ -20,7 +20,29 @@ Json parse_json(std::string_view text) {
   }
 }
 
-std::string json_string(std::string_view text) {
+const Json& json_member(const Json& object, std::string_view key) {
+  static const Json kNull;
+  const auto found = object.find(key);
+  return found == object.end() ? kNull : *found;
+}
+
+std::string_view json_text(const Json& object, std::string_view key) {
+  const Json& member = json_member(object, key);
+  return member.is_string() ? std::string_view(member.get_ref<const std::string&>()) : "";
+}
+
+int64_t json_id(const Json& object, std::string_view key) {
+  const Json& member = json_member(object, key);
+  return member.is_number_integer() ? member.get<int64_t>() : -1;
+}
+
+std::span<const Json> json_items(const Json& object, std::string_view key) {
+  const Json& member = json_member(object, key);
+  if (!member.is_array()) return {};
+  return member.get_ref<const Json::array_t&>();
+}
+
+std::string json_quoted(std::string_view text) {
   return Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <nlohmann/json_fwd.hpp>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -11,7 +13,13 @@ using Json = nlohmann::json;
 /// Throws an InputError, with the line but no file, where `text` is not JSON.
 Json parse_json(std::string_view text);
 
+// An object's members depend on Spark's version. One that is missing or of another type is null, empty or -1.
+const Json& json_member(const Json& object, std::string_view key);
+std::string_view json_text(const Json& object, std::string_view key);
+int64_t json_id(const Json& object, std::string_view key);
+std::span<const Json> json_items(const Json& object, std::string_view key);
+
 /// The text in quotes, with invalid UTF-8 replaced.
-std::string json_string(std::string_view text);
+std::string json_quoted(std::string_view text);
 
 }  // namespace planlint

@@ -52,6 +52,12 @@ bool equals_ignoring_case(std::string_view a, std::string_view b) {
   return std::ranges::equal(a, b, {}, lower_letter, lower_letter);
 }
 
+bool one_ends_the_other(std::string_view a, std::string_view b, char separator) {
+  if (a.size() < b.size()) std::swap(a, b);
+  const size_t rest = a.size() - b.size();
+  return !b.empty() && equals_ignoring_case(a.substr(rest), b) && (rest == 0 || a[rest - 1] == separator);
+}
+
 std::vector<std::string_view> split(std::string_view text, std::string_view separator) {
   std::vector<std::string_view> parts;
   for (size_t at = text.find(separator); at != std::string_view::npos; at = text.find(separator)) {
@@ -84,7 +90,7 @@ std::string in_words(std::span<const std::string> parts) {
 
 std::string shorten(std::string_view text, size_t limit) {
   if (text.size() <= limit) return std::string(text);
-  while (limit > 0 && (text[limit] & 0xC0) == 0x80) --limit;
+  while (limit > 0 && !starts_code_point(text[limit])) --limit;
   return std::string(text.substr(0, limit)) + "...";
 }
 

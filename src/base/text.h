@@ -23,6 +23,14 @@ constexpr bool is_word(char c) { return kWordCharacters[static_cast<unsigned cha
 
 constexpr bool is_space(char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; }
 
+constexpr bool starts_code_point(char byte) { return (byte & 0xC0) != 0x80; }
+
+constexpr int count_code_points(std::string_view text) {
+  int count = 0;
+  for (const char byte : text) count += starts_code_point(byte) ? 1 : 0;
+  return count;
+}
+
 constexpr bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
@@ -72,6 +80,10 @@ size_t find_text(std::string_view text, std::string_view part, size_t from = 0);
 
 std::string lower(std::string_view text);
 bool equals_ignoring_case(std::string_view a, std::string_view b);
+
+/// Whether the shorter is the whole of the other, or its end from a separator on, whatever the letter case.
+bool one_ends_the_other(std::string_view a, std::string_view b, char separator);
+
 std::vector<std::string_view> split(std::string_view text, std::string_view separator);
 std::string join(std::span<const std::string> parts, std::string_view separator);
 std::string replace_all(std::string_view text, std::string_view part, std::string_view replacement);

@@ -11,6 +11,8 @@
 namespace planlint {
 namespace {
 
+bool is_standard_output(const std::string& path) { return path == "-" || path == "/dev/stdout"; }
+
 const Format* format_named(std::string_view name) {
   return &*std::ranges::find(all_formats(), name, &Format::name);
 }
@@ -76,8 +78,7 @@ void Reports::resolve() {
       throw InputError(outputs_[i], 0, "two reports cannot go to one output");
     formats_.push_back(names_.empty() ? format_of_file(outputs_[i]) : format_named(names_[i]));
   }
-  if (std::ranges::count(outputs_, "-") + std::ranges::count(outputs_, "/dev/stdout") ==
-      0) {  // The log still says why the run failed.
+  if (std::ranges::none_of(outputs_, is_standard_output)) {  // The log still says why the run failed.
     outputs_.emplace_back("-");
     formats_.push_back(format_named("terminal"));
   }
@@ -89,7 +90,7 @@ int Reports::write(const Outcome& outcome, bool with_trees) const {
   bool failed = print_errors(outcome);
   for (size_t i = 0; i < formats_.size(); ++i) {
     try {
-      if (outputs_[i] == "-" || outputs_[i] == "/dev/stdout") {
+      if (is_standard_output(outputs_[i])) {
         print(formats_[i]->write(outcome, {.colour = takes_colour(stdout), .trees = with_trees}));
       } else {
         write_file(outputs_[i], formats_[i]->write(outcome, {.trees = with_trees, .errors = true}));

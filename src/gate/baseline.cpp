@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <nlohmann/json.hpp>
 #include <unordered_set>
 
 #include "base/files.h"
@@ -56,13 +55,13 @@ std::vector<BaselineEntry> read_entries(const std::string& path) {
 /// One line each, so that a review shows which were added. Sizes keep three digits, so that they seldom
 /// change.
 std::string entry_line(const BaselineEntry& entry, const std::string& folder) {
-  const auto quote = [](const Json& json) {
-    return json.dump(-1, ' ', false, Json::error_handler_t::replace);
-  };
-  return fmt::format(R"(  {{"file": {}, "rule": {}, "tables": {}, "severity": "{}", {}"id": {}}})",
-                     quote(relative_path(entry.file, folder)), quote(entry.rule), quote(entry.tables),
-                     name_of(entry.severity),
-                     entry.size ? fmt::format(R"("size": {:.3g}, )", *entry.size) : "", quote(entry.id));
+  std::vector<std::string> tables = entry.tables;
+  for (std::string& table : tables) table = json_quoted(table);
+  return fmt::format(R"(  {{"file": {}, "rule": {}, "tables": [{}], "severity": "{}", {}"id": {}}})",
+                     json_quoted(relative_path(entry.file, folder)), json_quoted(entry.rule),
+                     join(tables, ","), name_of(entry.severity),
+                     entry.size ? fmt::format(R"("size": {:.3g}, )", *entry.size) : "",
+                     json_quoted(entry.id));
 }
 
 }  // namespace

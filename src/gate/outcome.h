@@ -106,8 +106,8 @@ struct RuleInfo {
 };
 
 struct Outcome {
-  std::vector<FileOutcome>
-      files;  ///< In the order given. An error of the whole run has an entry with no path.
+  /// In the order given. An error of the whole run has an entry with no path.
+  std::vector<FileOutcome> files;
   std::vector<RuleInfo> other_rules;  ///< Those that ran besides `all_rules()`.
   std::vector<std::string> notes;     ///< What was not judged or not used.
   size_t passed_over = 0;             ///< Files in folders that hold nothing of Spark's.

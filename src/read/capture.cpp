@@ -122,11 +122,7 @@ bool holds_withheld_value(std::string_view literal) {
 Plan read_capture(std::string_view text) {
   const Document document("", std::string(text));
   const Value capture = document.root();
-  if (const Value version = capture[kCaptureKey]; version.count() > kCaptureVersion) {
-    version.fail(fmt::format("this capture has format version {}, and this planlint reads up to {}",
-                             version.text(), kCaptureVersion),
-                 "upgrade planlint");
-  }
+  capture.allow_version(kCaptureVersion, kCaptureKey);
   if (!capture["plan"].is_list()) capture.fail("the capture has no plan", "capture the job again");
   Plan plan = read_captured_plan(capture["plan"], text);
   JobSource source(*plan.arena);

@@ -8,7 +8,6 @@
 #include "read/linking/linking.h"
 #include "read/plan_text.h"
 #include "read/run/event_log.h"
-
 #include "read/run/json_fields.h"
 #include "read/run/logged_plan.h"
 #include "read/run/rest_sql.h"

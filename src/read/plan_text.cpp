@@ -4,6 +4,7 @@
 #include <unordered_set>
 #include <utility>
 
+#include "base/secrets.h"
 #include "base/text.h"
 #include "read/operators/operator_table.h"
 #include "read/plan_builder.h"
@@ -265,6 +266,9 @@ class PlanFinder {
 
 }  // namespace
 
-Input read_plan_text(std::string text) { return PlanFinder(std::move(text)).find(); }
+Input read_plan_text(std::string text) {
+  mask_url_secrets(text);
+  return PlanFinder(std::move(text)).find();
+}
 
 }  // namespace planlint

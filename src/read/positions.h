@@ -1,8 +1,8 @@
 #pragma once
 
-#include <algorithm>
 #include <string_view>
 
+#include "base/text.h"
 #include "plan/plan.h"
 
 namespace planlint {
@@ -18,8 +18,7 @@ class Positions {
       passed.remove_prefix(end + 1);
       span_ = {span_.line + 1, 1};
     }
-    span_.column +=
-        static_cast<int>(std::ranges::count_if(passed, [](char c) { return (c & 0xC0) != 0x80; }));
+    span_.column += count_code_points(passed);
     done_ = place;
     return span_;
   }

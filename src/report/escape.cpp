@@ -61,6 +61,11 @@ std::string log_text(std::string_view text) {
   return replace_all(replace_all(result, "##[", "## ["), "##vso[", "## vso[");
 }
 
+std::string log_line(std::string_view text) {
+  const std::string line = log_text(text);
+  return (trim(line).starts_with("::") ? "\u2060" : "") + line;
+}
+
 std::string html_text(std::string_view text) { return with_references(text, "&<>\"'["); }
 
 std::string markdown_text(std::string_view text) {

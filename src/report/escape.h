@@ -11,9 +11,11 @@ namespace planlint {
 /// text and those that XML forbids become U+FFFD.
 std::string printable(std::string_view text);
 
-/// Also breaks "##[" and "##vso[", which CI runners obey anywhere in a line. They obey "::" only at the start
-/// of one, so never start a line with a user's text.
+/// Also breaks "##[" and "##vso[", which CI runners obey anywhere in a line.
 std::string log_text(std::string_view text);
+
+/// For the start of a line, where they also obey "::".
+std::string log_line(std::string_view text);
 
 /// For an element's text or a quoted attribute.
 std::string html_text(std::string_view text);

@@ -123,8 +123,8 @@ std::string json_report(const Outcome& outcome, const ReportStyle&) {
       "{{\"version\":1,\n\"plans\":{},\n\"findings\":{},\n\"errors\":{},\n\"notes\":{},\n\"summary\":{}}}\n",
       json_list(plans.size(), [&](size_t i) { return plan_json(*plans[i].first, *plans[i].second); }),
       json_list(findings.size(), [&](size_t i) { return finding_json(*findings[i]); }),
-      json_list(errors.size(), [&](size_t i) { return error_json(*errors[i]); }), json_text(outcome.notes),
-      json_text(summary_json(outcome)));
+      json_list(errors.size(), [&](size_t i) { return error_json(*errors[i]); }), dump_json(outcome.notes),
+      dump_json(summary_json(outcome)));
 }
 
 }  // namespace planlint

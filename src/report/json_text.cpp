@@ -5,7 +5,7 @@
 
 namespace planlint {
 
-std::string json_text(const OrderedJson& json) {
+std::string dump_json(const OrderedJson& json) {
   std::string text = json.dump(-1, ' ', false, OrderedJson::error_handler_t::replace);
   return contains(text, "##") ? replace_all(text, "##", "#\\u0023") : text;
 }
@@ -15,7 +15,7 @@ std::string json_list(size_t count, const std::function<OrderedJson(size_t)>& it
   std::vector<std::string> batches((count + kBatch - 1) / kBatch);
   parallel_for(batches.size(), [&](size_t batch) {
     for (size_t i = batch * kBatch; i < std::min(count, (batch + 1) * kBatch); ++i) {
-      batches[batch].append(i == 0 ? "\n  " : ",\n  ").append(json_text(item(i)));
+      batches[batch].append(i == 0 ? "\n  " : ",\n  ").append(dump_json(item(i)));
     }
   });
   std::string text = "[";

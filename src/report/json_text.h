@@ -12,7 +12,7 @@ namespace planlint {
 using OrderedJson = nlohmann::ordered_json;
 
 /// Compact, valid whatever bytes the strings hold, and with nothing in it that a CI runner would obey.
-std::string json_text(const OrderedJson& json);
+std::string dump_json(const OrderedJson& json);
 
 /// An array with an item on each line. `item` may be called from several threads.
 std::string json_list(size_t count, const std::function<OrderedJson(size_t)>& item);

@@ -17,11 +17,7 @@ std::string sentence(std::string_view text) { return markdown_text(shorten(text,
 
 std::string code_block(const std::vector<std::string_view>& lines) {
   std::string code;
-  for (const std::string_view line : lines) {
-    // A line that starts with "::" would be a command if the report were printed in a GitHub job.
-    const std::string text = log_text(shorten(line, kSentenceBytes));
-    code += (trim(text).starts_with("::") ? "\u2060" : "") + text + "\n";
-  }
+  for (const std::string_view line : lines) code += log_line(shorten(line, kSentenceBytes)) + "\n";
   std::string fence = "```";
   while (contains(code, fence)) fence += '`';
   return fmt::format("\n{0}text\n{1}{0}\n", fence, code);

@@ -111,7 +111,7 @@ std::string sarif_report(const Outcome& outcome, const ReportStyle&) {
 "results":{}}}]}}
 )",
       planlint_version(), json_list(rules.size(), [&](size_t i) { return descriptor_of(rules[i]); }),
-      json_text(invocation_of(outcome, results.size() - kept)),
+      dump_json(invocation_of(outcome, results.size() - kept)),
       json_list(kept, [&](size_t i) { return result_of(results[i]); }));
 }
 

@@ -1,5 +1,4 @@
 #include <fmt/format.h>
-#include <utf8.h>
 
 #include <algorithm>
 
@@ -18,7 +17,7 @@ constexpr size_t kExcerptBytes = 140;
 void write_excerpt(std::string& out, const Reported& finding, const std::string& margin, const Ink& ink) {
   const Location& place = finding.location;
   const std::string excerpt = log_text(shorten(place.excerpt, kExcerptBytes));
-  const int length = static_cast<int>(utf8::unchecked::distance(excerpt.begin(), excerpt.end()));
+  const int length = count_code_points(excerpt);
   const std::string bar = ink.frame(margin + " |");
   out += fmt::format(
       "{0}\n{1} {2}\n{0} {3}\n", bar, ink.frame(fmt::format("{} |", place.line)), excerpt,

@@ -15,8 +15,7 @@ constexpr size_t kMaxExcerpt = 200;
 
 Location location_with(std::string file, int line, int column, std::string_view text,
                        std::string_view marked) {
-  const int length =
-      static_cast<int>(std::ranges::count_if(marked, [](char c) { return (c & 0xC0) != 0x80; }));
+  const int length = count_code_points(marked);
   return {std::move(file), line, column, column + std::max(1, length),
           shorten(before(text, "\n"), kMaxExcerpt)};
 }

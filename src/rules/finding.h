@@ -11,7 +11,9 @@ namespace planlint {
 
 enum class Severity : uint8_t { Note, Warning, Error };
 
-std::string_view name_of(Severity severity);
+constexpr std::string_view kSeverityNames[] = {"note", "warning", "error"};
+
+constexpr std::string_view name_of(Severity severity) { return kSeverityNames[static_cast<int>(severity)]; }
 
 /// A stretch of one line. Lines and columns start at 1, and columns count code points.
 struct Location {

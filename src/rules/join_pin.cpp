@@ -4,11 +4,7 @@
 
 namespace planlint {
 
-bool same_table(std::string_view a, std::string_view b) {
-  if (a.size() < b.size()) std::swap(a, b);
-  const size_t extra = a.size() - b.size();
-  return equals_ignoring_case(a.substr(extra), b) && (extra == 0 || a[extra - 1] == '.');
-}
+bool same_table(std::string_view a, std::string_view b) { return one_ends_the_other(a, b, '.'); }
 
 std::vector<NodeId> JoinPin::joins_in(const Plan& plan) const {
   const auto scans = [](const Scan& scan, std::string_view wanted) {

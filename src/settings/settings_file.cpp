@@ -6,6 +6,8 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/json.h"
+#include "base/secrets.h"
 #include "base/text.h"
 #include "settings/rule_entries.h"
 #include "settings/values.h"
@@ -60,15 +62,16 @@ void read_assignment(std::string_view flag, const std::string& text, const char*
     if (!contains(text, "=")) throw InputError("", 0, "expected KEY=VALUE", example);
     use(trim(before(text, "=")), trim(after(text, "=")));
   } catch (const InputError& error) {
-    throw InputError("", 0, fmt::format("{} {}: {}", flag, text, error.what()), error.help);
+    std::string shown = text;
+    mask_statement_secrets(shown);
+    throw InputError("", 0, fmt::format("{} {}: {}", flag, shown, error.what()), error.help);
   }
 }
 
 /// The flag as the `rules` map that says the same.
 std::string rule_flag_as_yaml(std::string_view key, std::string_view value) {
-  const auto quoted = [](std::string_view text) { return "'" + replace_all(text, "'", "''") + "'"; };
-  return fmt::format("{}: {{{}: {}}}", quoted(before(key, ".")),
-                     contains(key, ".") ? quoted(after(key, ".")) : "severity", quoted(value));
+  return fmt::format("{}: {{{}: {}}}", json_quoted(before(key, ".")),
+                     contains(key, ".") ? json_quoted(after(key, ".")) : "severity", json_quoted(value));
 }
 
 }  // namespace

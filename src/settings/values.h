@@ -12,7 +12,6 @@
 
 namespace planlint {
 
-constexpr std::string_view kSeverityNames[] = {"note", "warning", "error"};
 constexpr std::string_view kFailOnNames[] = {"note", "warning", "error", "never"};
 
 /// The place of `word` among `choices`, whatever its case. Fails at `where` with the nearest choice.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/secrets.h"
 #include "base/text.h"
 #include "plan/plan.h"
 
@@ -38,19 +39,17 @@ void rescale(TableStatistics& table, double factor) {
   }
 }
 
-/// A path without its scheme, since "s3a://" and "s3://", or "file:/" and "/", name the same place.
+/// A path without its scheme and credentials, since "s3a://" and "s3://", or "file:/" and "/", name the same
+/// place.
 std::string_view plain_path(std::string_view path) {
-  if (const size_t colon = path.find(":/"); colon != std::string_view::npos) path.remove_prefix(colon + 1);
+  if (contains(path, "@") && !credentials_in(path).empty()) {
+    path = after(path, credentials_in(path));
+  } else if (const size_t colon = path.find(":/"); colon != std::string_view::npos) {
+    path.remove_prefix(colon + 1);
+  }
   while (consume(path, "/") || consume(path, "./")) {
   }
   return path.ends_with("...") ? path : table_folder(path);
-}
-
-/// Whether the shorter is the whole of the other, or its end from a separator on.
-bool one_ends_the_other(std::string_view a, std::string_view b, char separator) {
-  if (a.size() < b.size()) std::swap(a, b);
-  const size_t rest = a.size() - b.size();
-  return !b.empty() && equals_ignoring_case(a.substr(rest), b) && (rest == 0 || a[rest - 1] == separator);
 }
 
 std::string_view path_of(const TableStatistics& table) {

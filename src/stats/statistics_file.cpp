@@ -79,13 +79,14 @@ class StatisticsWriter {
  public:
   explicit StatisticsWriter(bool yaml) : yaml_(yaml) {}
 
-  std::string write(const Statistics& statistics) const {
+  std::string write(const Statistics& statistics, const std::string& schema) const {
     std::vector<std::string> tables;
     for (const TableStatistics& table : statistics.tables())
       tables.push_back(entry(table.name, table_block(table)));
-    const std::string text =
-        block({entry("version", std::to_string(kStatisticsVersion)), entry("tables", block(tables, 1))}, 0);
-    return std::string(trim(text)) + "\n";
+    std::vector<std::string> top = {entry("version", std::to_string(kStatisticsVersion)),
+                                    entry("tables", block(tables, 1))};
+    if (!schema.empty()) top.insert(top.begin(), entry("$schema", json_quoted(schema)));
+    return std::string(trim(block(top, 0))) + "\n";
   }
 
  private:
@@ -97,14 +98,12 @@ class StatisticsWriter {
   std::string entry(std::string_view key, const std::string& value) const {
     const bool plain = yaml_ && !key.empty() && is_letter(key[0]) && key.size() > 5 &&
                        std::ranges::all_of(key, [](char c) { return is_word(c) || c == '.'; });
-    return (plain || (yaml_ && is_field(key)) ? std::string(key) : json_string(key)) +
+    return (plain || (yaml_ && is_field(key)) ? std::string(key) : json_quoted(key)) +
            (value.starts_with('\n') ? ":" : ": ") + value;
   }
 
   /// Short names are quoted, since YAML reads "no", "on" and "null" as other things.
-  static bool is_field(std::string_view key) {
-    return contains(" rows bytes path type min max heavy ", " " + std::string(key) + " ");
-  }
+  static bool is_field(std::string_view key) { return is_one_of(key, "rows bytes path type min max heavy"); }
 
   std::string block(const std::vector<std::string>& entries, size_t depth) const {
     if (entries.empty()) return "{}";
@@ -117,9 +116,9 @@ class StatisticsWriter {
     std::vector<std::string> entries;
     if (table.rows) entries.push_back(entry("rows", number(*table.rows)));
     if (table.bytes) entries.push_back(entry("bytes", number(*table.bytes)));
-    if (!table.path.empty()) entries.push_back(entry("path", json_string(table.path)));
+    if (!table.path.empty()) entries.push_back(entry("path", json_quoted(table.path)));
     std::vector<std::string> parts;
-    for (const std::string& name : table.partitioned_by) parts.push_back(json_string(name));
+    for (const std::string& name : table.partitioned_by) parts.push_back(json_quoted(name));
     if (!parts.empty()) entries.push_back(entry("partitioned_by", "[" + join(parts, ", ") + "]"));
     parts.clear();
     for (const ColumnStatistics& column : table.columns)
@@ -130,7 +129,7 @@ class StatisticsWriter {
 
   std::string column_line(const ColumnStatistics& column) const {
     std::vector<std::string> entries;
-    if (!column.type.empty()) entries.push_back(entry("type", json_string(column.type)));
+    if (!column.type.empty()) entries.push_back(entry("type", json_quoted(column.type)));
     for (const auto& [key, figure] : kColumnFigures) {
       if (column.*figure && std::isfinite(*(column.*figure)))
         entries.push_back(entry(key, number(*(column.*figure))));
@@ -153,6 +152,14 @@ class StatisticsWriter {
 std::string text_if_any(const std::string& path) {
   std::error_code ignored;
   return std::filesystem::is_regular_file(path, ignored) ? read_text_file(path) : "";
+}
+
+/// Editors check a file against it.
+std::string schema_named_in(const std::string& path, const std::string& text) {
+  if (!contains(text, "$schema")) return "";
+  const Document document(path, text);
+  const Value schema = document.root()["$schema"];
+  return schema ? schema.text() : "";
 }
 
 }  // namespace
@@ -180,7 +187,9 @@ Statistics read_statistics_if_any(const std::string& path) {
 
 void write_statistics(const Statistics& statistics, const std::string& path) {
   const bool yaml = path.ends_with(".yaml") || path.ends_with(".yml");
-  write_file(path, with_comments_of(yaml ? text_if_any(path) : "", StatisticsWriter(yaml).write(statistics)));
+  const std::string old = text_if_any(path);
+  const std::string fresh = StatisticsWriter(yaml).write(statistics, schema_named_in(path, old));
+  write_file(path, yaml ? with_comments_of(old, fresh) : fresh);
 }
 
 }  // namespace planlint

@@ -1,5 +1,6 @@
 #include "read/run/execution.h"
 
+#include "base/secrets.h"
 #include "base/text.h"
 
 namespace planlint {
@@ -11,6 +12,7 @@ std::string one_short_line(std::string_view text) {
   for (const char c : trim(text).substr(0, 1000)) {
     if (!is_space(c) || !line.ends_with(' ')) line += is_space(c) ? ' ' : c;
   }
+  mask_statement_secrets(line);
   return shorten(line, 100);
 }
 

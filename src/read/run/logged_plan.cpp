@@ -111,8 +111,8 @@ class LoggedPlanBuilder {
   std::set<Identity> originals_;  ///< What the plan holds outside any reuse.
   std::map<Identity, NodeId> added_;
   std::vector<std::pair<NodeId, Identity>> reuses_;
-  std::map<const char*, std::span<const ProductShape>>
-      products_;  ///< By a node's text, which outlasts its id.
+  /// By a node's text, which outlasts its id.
+  std::map<const char*, std::span<const ProductShape>> products_;
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/json.h"
+#include "base/secrets.h"
 #include "base/text.h"
 #include "read/limits.h"
 #include "read/positions.h"
@@ -51,11 +52,11 @@ class PlanInfoHandler {
 
   bool string(std::string& value) {
     if (in(Place::Metric) && key_ == "name") metric_.first = metric_named(value);
-    if (in(Place::Metadata) && key_ == "Location") current().location = info_.arena->copy_text(value);
+    if (in(Place::Metadata) && key_ == "Location") current().location = without_secrets(value);
     if (in(Place::Metadata) && key_ == "ReadSchema") current().schema = info_.arena->copy_text(value);
     if (in(Place::Operator) && key_ == "nodeName") current().name = info_.arena->copy_text(value);
     if (in(Place::Operator) && key_ == "simpleString") {
-      current().text = info_.arena->copy_text(value);
+      current().text = without_secrets(value);
       unseen_ = json_from(unseen_, "simpleString");
       if (!unseen_.empty()) current().span = positions_.of(unseen_.data() + 1);
       line_ = current().span.line;
@@ -88,6 +89,11 @@ class PlanInfoHandler {
   bool in(Place place) const { return !places_.empty() && places_.back() == place; }
   PlanInfo::Operator& current() { return info_.operators[current_]; }
 
+  std::string_view without_secrets(std::string& text) {
+    mask_url_secrets(text);
+    return info_.arena->copy_text(text);
+  }
+
   bool enter(Place place) {
     places_.push_back(place);
     if (places_.size() > 2 * kMaxTreeDepth + 2) throw too_deep(line_);
@@ -114,8 +120,8 @@ class PlanInfoHandler {
   }
 
   PlanInfo& info_;
-  std::string_view
-      unseen_;  ///< The parser gives no positions, so we follow it from one simpleString to the next.
+  /// The parser gives no positions, so we follow it from one simpleString to the next.
+  std::string_view unseen_;
   Positions positions_;
   int line_;
   std::vector<Place> places_;

@@ -14,9 +14,9 @@ namespace {
 
 /// "31,000,000", "1.5 GiB", or "total (min, med, max (stageId: taskId))\n1.5 GiB (...)".
 std::optional<double> metric_value(const Json& node, Metric wanted) {
-  for (const Json& metric : list_field(node, "metrics")) {
-    if (metric_named(text_field(metric, "name")) != wanted) continue;
-    const std::string_view value = text_field(metric, "value");
+  for (const Json& metric : json_items(node, "metrics")) {
+    if (metric_named(json_text(metric, "name")) != wanted) continue;
+    const std::string_view value = json_text(metric, "value");
     const std::optional<double> number = parse_bytes(before(value.substr(value.find('\n') + 1), " ("));
     return number >= 0 ? number : std::nullopt;
   }
@@ -29,12 +29,12 @@ class GraphMatcher {
  public:
   GraphMatcher(const Json& answer, Plan& plan, Ending ending)
       : plan_(plan), ending_(ending), matched_(plan.size()) {
-    for (const Json& node : list_field(answer, "nodes")) nodes_[id_field(node, "nodeId")] = &node;
+    for (const Json& node : json_items(answer, "nodes")) nodes_[json_id(node, "nodeId")] = &node;
     std::unordered_set<int64_t> has_parent;
-    for (const Json& edge : list_field(answer, "edges")) {
-      if (!nodes_.contains(id_field(edge, "fromId"))) continue;
-      inputs_[id_field(edge, "toId")].push_back(id_field(edge, "fromId"));
-      has_parent.insert(id_field(edge, "fromId"));
+    for (const Json& edge : json_items(answer, "edges")) {
+      if (!nodes_.contains(json_id(edge, "fromId"))) continue;
+      inputs_[json_id(edge, "toId")].push_back(json_id(edge, "fromId"));
+      has_parent.insert(json_id(edge, "fromId"));
     }
     for (const auto& [id, node] : nodes_) {
       if (!has_parent.contains(id) && !name_of_node(id).starts_with("WholeStageCodegen"))
@@ -51,7 +51,7 @@ class GraphMatcher {
 
  private:
   std::string_view name_of_node(int64_t id) const {
-    return operator_name(text_field(*nodes_.at(id), "nodeName"));
+    return operator_name(json_text(*nodes_.at(id), "nodeName"));
   }
 
   bool is_subquery(int64_t id) const { return contains(name_of_node(id), "Subquery"); }
@@ -124,23 +124,6 @@ class GraphMatcher {
 };
 
 }  // namespace
-
-std::string_view text_field(const Json& object, std::string_view key) {
-  const auto found = object.find(key);
-  return found != object.end() && found->is_string() ? std::string_view(found->get_ref<const std::string&>())
-                                                     : "";
-}
-
-int64_t id_field(const Json& object, std::string_view key) {
-  const auto found = object.find(key);
-  return found != object.end() && found->is_number_integer() ? found->get<int64_t>() : -1;
-}
-
-std::span<const Json> list_field(const Json& object, std::string_view key) {
-  const auto found = object.find(key);
-  if (found == object.end() || !found->is_array()) return {};
-  return found->get_ref<const Json::array_t&>();
-}
 
 void measure_from_graph(const Json& answer, Plan& plan, Ending ending) {
   GraphMatcher(answer, plan, ending).measure();

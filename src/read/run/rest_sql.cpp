@@ -17,10 +17,10 @@ namespace {
 
 /// A command's text goes on with its query, which runs as an execution of its own or, for a view, not at all.
 Input read_described_plan(const Json& answer) {
-  const std::span<const Json> nodes = list_field(answer, "nodes");
-  const std::string_view name = nodes.size() == 1 ? text_field(nodes[0], "nodeName") : "";
+  const std::span<const Json> nodes = json_items(answer, "nodes");
+  const std::string_view name = nodes.size() == 1 ? json_text(nodes[0], "nodeName") : "";
   if (name.empty() || classify_operator(operator_name(name)).op != Op::Command) {
-    return read_plan_text(std::string(text_field(answer, "planDescription")));
+    return read_plan_text(std::string(json_text(answer, "planDescription")));
   }
   PlanBuilder builder;
   builder.add(builder.arena().copy_text(name), {}, kNoNode);
@@ -28,13 +28,13 @@ Input read_described_plan(const Json& answer) {
 }
 
 void read_execution(const Json& answer, Span span, TableCounts& tables, Input& input) {
-  const std::string_view status = text_field(answer, "status");
-  const SqlExecution execution{.id = id_field(answer, "id"),
-                               .description = std::string(text_field(answer, "description")),
+  const std::string_view status = json_text(answer, "status");
+  const SqlExecution execution{.id = json_id(answer, "id"),
+                               .description = std::string(json_text(answer, "description")),
                                .ending = status == "COMPLETED" ? Ending::Succeeded
                                          : status == "FAILED"  ? Ending::Failed
                                                                : Ending::Unfinished};
-  const std::string_view description = text_field(answer, "planDescription");
+  const std::string_view description = json_text(answer, "planDescription");
   Input text = read_described_plan(answer);
   for (const InputError& error : text.errors) {
     input.errors.emplace_back("", span.line, execution.name() + ": " + error.what(), error.help);
@@ -51,7 +51,7 @@ void read_execution(const Json& answer, Span span, TableCounts& tables, Input& i
     measure_from_graph(answer, plan, execution.ending);
     settle_counts(plan);
     tables.share_with(plan, execution.ending);
-    plan.incidents = find_incidents(text_field(answer, "errorMessage"));
+    plan.incidents = find_incidents(json_text(answer, "errorMessage"));
     plan.incidents.resize(std::min<size_t>(plan.incidents.size(), 1));
     for (Incident& incident : plan.incidents)
       std::tie(incident.line, incident.column) = std::pair(span.line, span.column);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/secrets.h"
 #include "base/text.h"
 #include "read/input.h"
 #include "read/run/event_log.h"
@@ -29,11 +30,9 @@ StatisticsSource from_plans(const Input& input, const Statistics& known) {
 
 /// A statistics file gets committed, and an old path may hold a key: s3a://id:secret@bucket/orders.
 void drop_credentials(std::string& path) {
-  const std::string_view authority = before(after(path, "://"), "/");
-  if (const size_t at = path.rfind('@'); at != std::string::npos && contains(before(authority, "@"), ":")) {
-    const size_t start = authority.data() - path.data();
-    path.erase(start, at + 1 - start);
-  }
+  mask_url_secrets(path);
+  if (const std::string_view credentials = credentials_in(path); !credentials.empty())
+    path.erase(credentials.data() - path.data(), credentials.size());
 }
 
 StatisticsSource read_by_content(const std::string& path, const Statistics& known, const std::string& table) {

@@ -10,10 +10,6 @@ namespace {
 
 constexpr size_t kNone = std::string_view::npos;
 
-int code_points(std::string_view text) {
-  return static_cast<int>(std::ranges::count_if(text, [](char c) { return (c & 0xC0) != 0x80; }));
-}
-
 std::string_view trim_end(std::string_view text) {
   while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
   return text;
@@ -39,7 +35,7 @@ std::vector<Line> split_lines(std::string_view text, Arena& arena) {
       Span span = line.span;
       for (const std::string_view part : split(line.text, escaped)) {
         add_unescaped(part, span);
-        span.column += code_points(part) + code_points(escaped);
+        span.column += count_code_points(part) + count_code_points(escaped);
       }
     } else if (const auto quoted = may_have_escapes ? quoted_line(line.text, in_notebook) : std::nullopt) {
       add_unescaped(*quoted, line.span_of(*quoted));
@@ -96,8 +92,8 @@ bool strip_margin(Line& line, std::string_view margin) {
 Span Line::span_of(std::string_view part) const {
   const size_t offset = part.data() - text.data();
   const size_t drawing = branch == kNoBranch ? 0 : std::min(branch, offset);  // It is all ASCII.
-  return {span.line,
-          span.column + static_cast<int>(drawing) + code_points(text.substr(drawing, offset - drawing))};
+  return {span.line, span.column + static_cast<int>(drawing) +
+                         count_code_points(text.substr(drawing, offset - drawing))};
 }
 
 size_t branch_column(std::string_view line) {

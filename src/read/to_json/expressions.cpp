@@ -75,8 +75,7 @@ std::string printed_name(std::string_view class_name) {
 }
 
 int64_t expression_id(const Json& node, std::string_view key) {
-  const Json& id = json_member(json_member(node, key), "id");
-  return id.is_number_integer() ? id.get<int64_t>() : -1;
+  return json_id(json_member(node, key), "id");
 }
 
 std::string_view object_name(const Json& node, std::string_view key) {
@@ -84,17 +83,6 @@ std::string_view object_name(const Json& node, std::string_view key) {
 }
 
 }  // namespace
-
-const Json& json_member(const Json& object, std::string_view key) {
-  static const Json kNull;
-  const auto found = object.find(key);
-  return found == object.end() ? kNull : *found;
-}
-
-std::string_view json_text(const Json& object, std::string_view key) {
-  const Json& member = json_member(object, key);
-  return member.is_string() ? std::string_view(member.get_ref<const std::string&>()) : "";
-}
 
 std::string_view simple_class_name(std::string_view name) {
   consume_suffix(name, "$");

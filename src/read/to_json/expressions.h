@@ -11,12 +11,6 @@
 
 namespace planlint {
 
-/// The member `key`, or null if there is none.
-const Json& json_member(const Json& object, std::string_view key);
-
-/// The string member `key`; empty if there is none.
-std::string_view json_text(const Json& object, std::string_view key);
-
 /// The last part of a class's or object's name, without Scala's "$".
 std::string_view simple_class_name(std::string_view name);
 

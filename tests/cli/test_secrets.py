@@ -1,0 +1,82 @@
+"""Reports and statistics files get published, so no password or signature may reach one."""
+
+import json
+
+import pytest
+
+SCAN = "FileScan csv [{}] Batched: false, Location: InMemoryFileIndex(1 paths)[{}], ReadSchema: struct<a:int>"
+EVERY_SCAN = "custom_rules: [{id: scan, message: a scan, match: {operator: Scan}}]"
+PATHS = [
+    "s3a://ID:hunter2@lake/orders",
+    "s3a://ID:hunter2@lake",
+    "s3a://ID:a/hunter2@lake/orders",
+    "s3a://ID:hunter2...",
+    "https://lake.blob.core.windows.net/shop/orders.csv?sv=2020&sig=hunter2",
+    "jdbc:redshift://host:5439/shop?user=me&password=hunter2",
+    "jdbc:sqlserver://host;Password=hunter2;encrypt=true",
+    "jdbc:oracle:thin:me/hunter2@host:1521:shop",
+]
+
+
+def product_with(path):
+    scans = SCAN.format("a#1", path), SCAN.format("a#2", "s3a://lake/items")
+    return "== Physical Plan ==\nCartesianProduct\n:- {}\n+- {}\n".format(*scans)
+
+
+def event_log(description, scan):
+    event = {
+        "Event": "org.apache.spark.sql.execution.ui.SparkListenerSQLExecutionStart",
+        "executionId": 1,
+        "description": description,
+        "sparkPlanInfo": {"nodeName": "Scan csv", "simpleString": scan, "children": []},
+    }
+    return json.dumps(event) + "\n"
+
+
+@pytest.mark.parametrize("path", PATHS)
+def test_no_report_holds_a_secret_of_a_path(work, path):
+    work.settings(EVERY_SCAN)
+    inputs = (
+        work.write("plan.txt", product_with(path)),
+        work.write("log", event_log("", SCAN.format("a#1", path))),
+    )
+    for name in ["terminal", "json", "markdown", "html"]:
+        done = work.run("check", *inputs, "--format", name)
+        assert done.stdout.count("a scan") >= 3 and "hunter2" not in done.stdout + done.stderr
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "CREATE TABLE t USING jdbc OPTIONS (user 'me', password 'hunter2')",
+        "CREATE TABLE t USING jdbc OPTIONS ('sfPassword' = \"a hunter2\")",
+        "SET fs.s3a.secret.key=hunter2",
+    ],
+)
+def test_a_logged_statement_is_named_without_its_password(work, statement):
+    report = work.report("check", work.write("log", event_log(statement, SCAN.format("a#1", "/orders"))))
+    name = report["plans"][0]["name"]
+    assert statement[:20] in name and "hunter2" not in name
+
+
+@pytest.mark.parametrize(
+    ("scanned", "stored"),
+    [
+        ("s3a://ID:hunter2@lake/orders", "s3a://lake/orders"),
+        ("hdfs://namenode:8020/me@home/orders", "hdfs://namenode:8020/me@home/orders"),
+        ("abfss://shop@lake.dfs.core.windows.net/orders", "abfss://shop@lake.dfs.core.windows.net/orders"),
+    ],
+)
+def test_a_stored_path_loses_only_its_credentials_and_still_matches(work, scanned, stored):
+    work.write("describe.txt", f"# Detailed Table Information\nTable\tt\nLocation\t{scanned}\n")
+    work.run("stats", "describe.txt", "-o", "new.json")
+    assert json.loads(work.read("new.json"))["tables"]["t"]["path"] == stored
+
+    work.write("paths.json", json.dumps({"tables": {stored: {"rows": 5}, "items": {"rows": 7}}}))
+    report = work.report("check", work.write("plan.txt", product_with(scanned)), "--stats", "paths.json")
+    assert report["plans"][0]["joins"][0]["rows"]["estimate"] == 35
+
+
+def test_a_refused_flag_is_quoted_without_its_secret(work):
+    done = work.run("check", work.plan("star"), "--conf", "fs.s3a.secret.key=hunter2")
+    assert done.returncode == 2 and "fs.s3a.secret.key" in done.stderr and "hunter2" not in done.stderr
