@@ -11,6 +11,7 @@
 #include "read/input.h"
 #include "read/statistics/source.h"
 #include "report/escape.h"
+#include "settings/paths.h"
 #include "stats/statistics_file.h"
 
 namespace planlint {
@@ -52,7 +53,7 @@ std::string changes(const Statistics& before, const Statistics& now) {
     const TableStatistics& table = now.tables()[i];
     const std::string was = i < before.tables().size() ? sizes_in_words(before.tables()[i]) : "";
     if (was == sizes_in_words(table)) continue;
-    text += fmt::format("{}: {}{}\n", printable(table.name), sizes_in_words(table),
+    text += fmt::format("{}: {}{}\n", log_line(table.name), sizes_in_words(table),
                         was.empty() ? "" : " (was " + was + ")");
   }
   return text;
@@ -66,6 +67,8 @@ int gather_statistics(const StatsRequest& request) {
   bool failed = false;
   for (const std::string& source : request.sources) {
     for (const std::string& path : files_of(source)) {
+      // Its old figures would override those of the sources before it.
+      if (path != source && absolute_path(path) == absolute_path(request.output)) continue;
       try {
         StatisticsSource read = read_statistics_source(path, statistics, request.table);
         found = found || !read.tables.empty();
@@ -92,14 +95,14 @@ int gather_statistics(const StatsRequest& request) {
     return table != nullptr && table->rows;
   });
   const std::string gap = "no scan counted the whole of " +
-                          printable(in_words(std::vector(partly_read.begin(), partly_read.end())));
+                          log_text(in_words(std::vector(partly_read.begin(), partly_read.end())));
   const std::string remedy = "run ANALYZE TABLE and give its DESCRIBE EXTENDED, or type in its rows";
   if (!found)
     throw InputError("", 0, partly_read.empty() ? "the sources say nothing of any table's size" : gap,
                      remedy);
   write_statistics(statistics, request.output);
   print(changes(before, statistics) + (partly_read.empty() ? "" : "note: " + gap + "; " + remedy + "\n") +
-        fmt::format("{} holds {}\n", printable(request.output),
+        fmt::format("{} holds {}\n", log_line(request.output),
                     format_count(statistics.tables().size(), "table")));
   return kExitClean;
 }

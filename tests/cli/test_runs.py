@@ -76,3 +76,32 @@ def test_stats_writes_nothing_if_a_source_is_bad(work, logs):
     done = work.run("stats", logs / "shop/describe.txt", work.write("notes.txt", "hello"), "-o", "stats.json")
     assert (done.returncode, work.read("stats.json")) == (2, before)
     assert "notes.txt" in done.stderr
+
+
+def described(table, rows):
+    return f"# Detailed Table Information\nTable\t{table}\nStatistics\t100 bytes, {rows} rows\n"
+
+
+def test_stats_does_not_take_its_own_output_for_a_source(work):
+    for rows in [5, 9]:
+        work.write("tables/orders.txt", described("orders", rows))
+        work.run("stats", "tables", "-o", "tables/stats.json")
+    assert json.loads(work.read("tables/stats.json"))["tables"]["orders"]["rows"] == 9
+
+
+def test_stats_keeps_the_schema_that_the_file_names(work):
+    work.write("typed.json", '{"$schema": "statistics.schema.json", "tables": {}}')
+    work.run("stats", work.write("orders.txt", described("orders", 5)), "-o", "typed.json")
+    written = json.loads(work.read("typed.json"))
+    assert (written["$schema"], list(written["tables"])) == ("statistics.schema.json", ["orders"])
+
+
+def test_stats_prints_no_name_as_a_command_of_a_ci_runner(work):
+    done = work.run("stats", work.write("t.txt", described("::error::##[error]", 5)), "-o", "new.json")
+    assert "5 rows" in done.stdout and "##[" not in done.stdout and not done.stdout.startswith("::")
+
+
+def test_a_zstd_window_past_the_limit_is_not_called_damage(work):
+    header_with_window_of_1_gib = b"\x28\xb5\x2f\xfd\x00\xa0"
+    done = work.run("check", work.write("log.zstd", header_with_window_of_1_gib + b"\x01\0\0"))
+    assert done.returncode == 2 and "window past the limit of 128 MiB" in done.stderr

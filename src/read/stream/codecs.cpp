@@ -7,6 +7,7 @@
 #include <xxhash.h>
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include <cstdint>
 #include <numeric>
@@ -33,6 +34,7 @@ size_t unsigned_from(Iterator first, Iterator last) {
 size_t big_endian(std::string_view bytes) { return unsigned_from(bytes.begin(), bytes.end()); }
 size_t little_endian(std::string_view bytes) { return unsigned_from(bytes.rbegin(), bytes.rend()); }
 
+/// It must hold the window that the writer chose: 512 KiB at Spark's level, 128 MiB for `zstd --long`.
 class ZstdDecoder {
  public:
   static constexpr auto kMagic = "\x28\xB5\x2F\xFD"sv;
@@ -44,6 +46,10 @@ class ZstdDecoder {
       if (bytes.empty() && between_frames_) return 0;
       ZSTD_inBuffer input{bytes.data(), bytes.size(), 0};
       const size_t wanted = ZSTD_decompressStream(context_.get(), &out, &input);
+      if (ZSTD_getErrorCode(wanted) == ZSTD_error_frameParameter_windowTooLarge) {
+        throw InputError("", 0, "the zstd data needs a window past the limit of 128 MiB",
+                         "unpack it with `zstd -d --long=31`");
+      }
       require_intact(ZSTD_isError(wanted) == 0, "zstd");
       between_frames_ = wanted == 0;
       in.skip(input.pos);
