@@ -83,8 +83,9 @@ class PlanFinder {
   /// A log may hold Spark's warnings beside its plans.
   void add_incidents() {
     std::vector<Incident> incidents = find_incidents(text_);
-    if (!incidents.empty())
-      input_.plans.push_back({.line = incidents[0].line, .incidents = std::move(incidents)});
+    if (incidents.empty()) return;
+    const int line = incidents[0].line;
+    input_.plans.push_back({.line = line, .incidents = std::move(incidents)});
   }
 
   void read_section(std::string_view heading) {

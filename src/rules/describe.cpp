@@ -100,7 +100,7 @@ std::string describe_input(const Plan& plan, NodeId id) {
   const Node& node = shaping_operator(plan, id);
   std::vector<std::string> tables = tables_below(plan, id, 4);
   if (tables.size() == 4) tables.back() = "more";
-  const std::string names = in_words(tables);
+  std::string names = in_words(tables);
   if (node.op == Op::LocalScan) return "a local table";
   if (node.op == Op::Range)
     return node.name.ends_with("Range") ? fmt::format("range({})", node.as<Range>()->end)

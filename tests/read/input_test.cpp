@@ -51,7 +51,8 @@ TEST_CASE("a reused exchange is listed once, also where its original has left th
   const std::string reuse =
       R"({"nodeName":"ReusedExchange","simpleString":"ReusedExchange [id#1L], Exchange","children":[)" +
       exchange + "]}";
-  for (const std::string& children : {reuse + "," + exchange, exchange + "," + reuse, reuse + "," + reuse}) {
+  const std::string orders[] = {reuse + "," + exchange, exchange + "," + reuse, reuse + "," + reuse};
+  for (const std::string& children : orders) {
     const Plan plan =
         read_bytes(R"({"nodeName":"Union","simpleString":"Union","children":[)" + children + "]}")
             .plans.at(0);

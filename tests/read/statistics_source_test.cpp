@@ -26,7 +26,7 @@ std::string laid_out(std::string_view shown, const std::string& open, const std:
     std::vector<std::string> cells;
     for (const std::string_view cell : split(row, "|")) cells.emplace_back(trim(cell));
     const bool header = cells[0] == "info_name" || (cells[0] == "col_name" && cells[1] == "data_type");
-    if (headers || !header) text += open + join(cells, between) + close + "\r\n";
+    if (headers || !header) text.append(open).append(join(cells, between)).append(close).append("\r\n");
   }
   return text;
 }

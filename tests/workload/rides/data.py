@@ -59,7 +59,7 @@ def spark_bucket(keys: Array) -> Array:
     def rotate(value: Array, bits: int) -> Array:
         return (value << word(bits)) | (value >> word(32 - bits))
 
-    state = np.full(len(keys), 42, word)
+    state: Array = np.full(len(keys), 42, word)
     for half in (keys.astype(word), (keys >> 32).astype(word)):
         state ^= rotate(half * word(0xCC9E2D51), 15) * word(0x1B873593)
         state = rotate(state, 13) * word(5) + word(0xE6546B64)
@@ -126,7 +126,8 @@ class Company:
 
     def zones(self) -> dict[str, Array]:
         ids = np.arange(CITIES * ZONES_PER_CITY)
-        south, west = (ids // ZONES_PER_CITY).astype(float), (ids % ZONES_PER_CITY).astype(float)
+        south: Array = (ids // ZONES_PER_CITY).astype(float)
+        west: Array = (ids % ZONES_PER_CITY).astype(float)
         lengths = self.skewed(6, len(ids), 1.5)
         tags = np.array(["urban", "night", "retail", "campus", "airport"])[positions(lengths)]
         return {
@@ -175,7 +176,8 @@ class Company:
 
     def driver_history(self) -> dict[str, Array]:
         versions = 1 + self.skewed(8, DRIVERS, 2.5)
-        driver, version = np.repeat(np.arange(DRIVERS), versions), positions(versions)
+        driver: Array = np.repeat(np.arange(DRIVERS), versions)
+        version = positions(versions)
         length = (DAYS + 20) * DAY // versions[driver]
         start = START - 10 * DAY - driver + version * length
         current = version == versions[driver] - 1
