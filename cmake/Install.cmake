@@ -7,6 +7,7 @@ endif()
 
 install(TARGETS planlint DESTINATION bin COMPONENT linter)
 install(DIRECTORY schemas DESTINATION share/planlint COMPONENT linter)
+install(DIRECTORY python/planlint_spark DESTINATION share/planlint/python COMPONENT linter PATTERN __pycache__ EXCLUDE)
 install(FILES LICENSE packaging/NOTICE CHANGELOG.md DESTINATION share/doc/planlint COMPONENT linter)
 install(DIRECTORY docs/ DESTINATION share/doc/planlint COMPONENT linter)
 
