@@ -51,7 +51,7 @@ def _parser() -> argparse.ArgumentParser:
     )
 
     stats = command("stats", "Write the statistics and schemas of tables that this Spark can read.")
-    stats.add_argument("tables", nargs="*", metavar="TABLE", help="a name in the catalog, or a path")
+    stats.add_argument("tables", nargs="*", metavar="TABLE", help="a name in the catalog, or a path with a /")
     stats.add_argument("--database", action="append", default=[], help="take all of its tables")
     stats.add_argument(
         "--output", type=Path, required=True, metavar="FILE", help="JSON or YAML; it is merged into"
@@ -88,6 +88,7 @@ def _users_spark(conf: dict[str, str]) -> Any:
 
 
 def _collect(options: argparse.Namespace) -> None:
+    from py4j.protocol import Py4JJavaError
     from pyspark.errors import PySparkException
 
     from planlint_spark.tables.catalog import tables_in
@@ -111,6 +112,12 @@ def _collect(options: argparse.Namespace) -> None:
             )
     except PySparkException as error:
         raise PlanlintError(str(error).partition("\n")[0]) from error
+    except Py4JJavaError as error:
+        cause = error.java_exception
+        while cause.getCause() is not None:
+            cause = cause.getCause()
+        reason = cause.toString().partition("\n")[0]
+        raise PlanlintError(f"{reason} (paths were read with --format {options.format})") from error
 
 
 def main(words: Sequence[str]) -> int:
@@ -118,7 +125,7 @@ def main(words: Sequence[str]) -> int:
     options = _parser().parse_args(words[:end])
     try:
         if not importlib.util.find_spec("pyspark"):
-            raise PlanlintError(f"PySpark is not installed for {sys.executable}")
+            raise PlanlintError(f"PySpark is not installed for {sys.executable}: use the job's own Python")
         if options.command != "run":
             _collect(options)
             return 0

@@ -84,13 +84,11 @@ class Interceptor:
         if call.name in ("collect", "toPandas", "toArrow", "tail", "count", "approxQuantile"):
             self.observer.saw_result(result)
         elif call.name == "toLocalIterator":
-            return (self.observer.saw_result(row) or row for row in result)  # type: ignore[func-returns-value]
+            return map(self.observer.saw_result, result)
         return result
 
     def _rdd_result(self, call: Call) -> Any:
-        result = call.proceed()
-        self.observer.saw_result(result)
-        return result
+        return self.observer.saw_result(call.proceed())
 
     def _write(self, call: Call) -> Any:
         writer = call.receiver

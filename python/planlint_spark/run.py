@@ -127,6 +127,9 @@ def _exit_code_of(job: Path, arguments: Sequence[str]) -> int:
             return stop.code or 0
         print(stop.code, file=sys.stderr)
         return 1
+    except PlanlintError as error:  # No fault of the job, so a traceback would only bury the cause.
+        interceptor().failures.append(str(error))
+        return 2
     except Exception as error:
         _print_traceback(error)
         return 1
@@ -155,12 +158,11 @@ def _run_sql(job: Path) -> int:
             frame = spark.sql(text)
             if Statement(text).is_query:
                 hooks.record(frame, "SELECT")
+        except PlanlintError:
+            raise
         except Exception as error:
-            if not isinstance(error, PlanlintError):
-                print(f"{running_statement[-1]}: {error}", file=sys.stderr)
-                return 1
-            hooks.failures.append(str(error))
-            break
+            print(f"{running_statement[-1]}: {error}", file=sys.stderr)
+            return 1
         finally:
             running_statement.pop()
     return 0

@@ -252,3 +252,9 @@ def test_merge_into_is_planned_as_a_join(capture, shop_stats):
     )
     assert job.code == 0
     assert job.findings("nested-loop-join")
+
+
+def test_a_refusal_is_said_once_and_with_no_traceback(capture, statistics, capsys):
+    job = capture('\nspark.table("orders").show()', statistics("tables: {orders: {rows: 2e9}}"))
+    said = capsys.readouterr().err
+    assert job.code == 2 and said.count("planlint_spark stats orders") == 1 and "Traceback" not in said

@@ -43,9 +43,8 @@ class Capture:
     def to_text(self) -> str:
         document = {
             "planlint_capture": 1,
-            "plan": self.plan.split("\n")
-            if self.plan
-            else [],  # A line each, so that a finding can name one.
+            # A line each, so that a finding can name one.
+            "plan": self.plan.split("\n") if self.plan else [],
             "action": self.action,
             "origin": self.site.to_json(),
             "settings": self.settings,

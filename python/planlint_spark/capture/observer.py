@@ -79,15 +79,17 @@ class Observer:
             self._unplaced.append(closure)
         return closure is not None
 
-    def saw_result(self, result: Any) -> None:
-        """Remembers the numbers in an action's result, to keep them out of later captures."""
+    def saw_result(self, result: Any) -> Any:
+        """Hands an action's result on, and remembers its numbers, to keep them out of later captures."""
         if hasattr(result, "itertuples"):  # pandas
-            result = list(result.itertuples(index=False))
+            rows = list(result.itertuples(index=False))
         elif hasattr(result, "to_pydict"):  # Arrow
-            result = list(result.to_pydict().values())
-        rows = result if isinstance(result, list) else [result]
+            rows = list(result.to_pydict().values())
+        else:
+            rows = result if isinstance(result, list) else [result]
         cells = chain.from_iterable(row if isinstance(row, (list, tuple)) else (row,) for row in rows)
         self.collected_numbers.update(NUMBER.findall(" ".join(map(str, cells))))
+        return result
 
     def saw_sql(self, text: str, written_as: str) -> None:
         """`text` went to Spark. It has the same lines as what the job wrote."""
@@ -108,9 +110,8 @@ class Observer:
         """Every UDF, UDTF and RDD function passes here, in classic Spark and under Connect."""
         pickled = call.proceed()
         command, key = call.args[1], digest(pickled)
-        if isinstance(
-            command, Broadcast
-        ):  # Above 1 MiB, PySpark broadcasts the command and sends this instead.
+        # Above 1 MiB, PySpark broadcasts the command and sends the handle instead.
+        if isinstance(command, Broadcast):
             self.by_command[key] = self._last_measured
             return pickled
         closures = self.by_command[key] = self._last_measured = measure_command(command)

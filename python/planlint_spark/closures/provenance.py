@@ -23,18 +23,9 @@ _COLLECTS = {
 }
 # Their result is not the data that went into them: it is a number, a handle, or back inside Spark.
 _CUTS_OFF = {
-    "len",
-    "sum",
-    "max",
-    "min",
-    "range",
-    "broadcast",
-    "createDataFrame",
-    "parallelize",
-    "isin",
-    "lit",
+    *("len", "sum", "max", "min", "range", "first", "columns", "schema", "dtypes", "broadcast"),
+    *("createDataFrame", "parallelize", "isin", "lit", "sql", "filter", "where", "withColumn", "select"),
 }
-_CUTS_OFF |= {"sql", "columns", "schema", "dtypes", "filter", "where", "withColumn", "select", "first"}
 
 Use = tuple[SourceFile, ast.AST]
 

@@ -34,7 +34,7 @@ class DryRun:
     def __init__(self, statistics: Tables, folder: Path, observer: Observer, result_rows: int = 1) -> None:
         """`result_rows` is how many rows of placeholders an action returns."""
         self.notices = Notices()
-        self.tables = StandIns(statistics, folder)
+        self.tables = StandIns(statistics, folder, self.notices)
         self.sql = Statements(self.tables, self.notices)
         self._observer = observer
         self._result_rows = result_rows

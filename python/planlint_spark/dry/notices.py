@@ -10,13 +10,13 @@ from planlint_spark.source import calling_site
 
 class Notices:
     def __init__(self) -> None:
-        self.notes: list[str] = []
+        self._said: set[str] = set()
         self.refusals: list[str] = []  # Kept, since the job may catch the exception and carry on.
 
     def note(self, message: str) -> None:
         text = f"{calling_site()}: note: {message}"
-        if text not in self.notes:
-            self.notes.append(text)
+        if text not in self._said:
+            self._said.add(text)
             say(text)
 
     def refuse(self, message: str) -> NoReturn:
@@ -26,6 +26,6 @@ class Notices:
     def refuse_unknown(self, name: str) -> NoReturn:
         self.refuse(
             f"the statistics file does not give the columns of {name}, and --stats reads no real source. "
-            "Add it with `python -m planlint_spark stats`, or by hand under `tables`, as in "
-            "`orders: {rows: 2e9, bytes: 50 GiB, columns: {order_id: {type: bigint}}}`"
+            f"Add them with `python -m planlint_spark stats {name} --output FILE` on the cluster, "
+            "or by hand under `tables`, as in `orders: {rows: 2e9, columns: {order_id: {type: bigint}}}`"
         )

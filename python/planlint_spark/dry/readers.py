@@ -90,9 +90,8 @@ class Readers:
 
     def _by_name(self, call: Call) -> Any:
         spark = _session_of(call.receiver)
-        receiver = (
-            spark.read if isinstance(call.receiver, DataFrameReader) else call.receiver
-        )  # Drops its options.
+        # A new reader, since the job's holds options that are meant for the real source.
+        receiver = spark.read if isinstance(call.receiver, DataFrameReader) else call.receiver
         return call.original(receiver, self._sql.table(spark, _table_argument(call)))
 
     def _exists(self, call: Call) -> bool:

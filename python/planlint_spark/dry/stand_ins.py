@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from planlint_spark.dry.notices import Notices
 from planlint_spark.patches import OWN_USE
 from planlint_spark.sql_text import name_parts, quoted
 from planlint_spark.tables.sources import is_path
@@ -16,6 +17,7 @@ from planlint_spark.tables.statistics_file import Tables
 
 _UNKNOWN_BYTES = 2**63 - 1  # Spark's own figure for a size that it does not know.
 _BYTES_PER_VALUE = 4  # On disk, where the statistics give rows alone.
+_MOST_ROWS_PER_BYTE = 8  # Denser figures are mostly a test table's bytes beside production's rows.
 _numbers = itertools.count(1)
 
 
@@ -41,10 +43,11 @@ def _key(name: str) -> tuple[str, ...]:
 
 
 class StandIns:
-    def __init__(self, statistics: Tables, folder: Path) -> None:
+    def __init__(self, statistics: Tables, folder: Path, notices: Notices) -> None:
         self.database = ""  # The job's current one.
         self._statistics = statistics
         self._folder = folder
+        self._notices = notices
         self._by_last_name: dict[str, list[str]] = defaultdict(list)
         self._by_path: dict[tuple[str, ...], str] = {}
         self._declared: dict[tuple[str, ...], Any] = {}  # Schemas of what the job itself creates.
@@ -72,9 +75,8 @@ class StandIns:
         key = self._job_key(name)
         made = self._made.get(key)
         with OWN_USE.raised():
-            if (
-                made and schema is None and spark.catalog.databaseExists(made.database)
-            ):  # Or Spark was restarted.
+            # The database is gone if the job has restarted Spark.
+            if made and schema is None and spark.catalog.databaseExists(made.database):
                 return made
             entry_name = self._entry_for(key)
             entry = self._statistics.get(entry_name or "", {})
@@ -82,6 +84,11 @@ class StandIns:
             if not columns:
                 return None
             shown = entry_name or name
+            if "bytes" in entry and entry.get("rows", 0) > entry["bytes"] * _MOST_ROWS_PER_BYTE:
+                self._notices.note(
+                    f"the statistics file gives {shown} {entry['rows']:,.0f} rows in {entry['bytes']:,.0f} "
+                    "bytes, and Spark picks joins by the bytes. Correct `bytes`, or leave it out"
+                )
             path = shown if is_path(shown) else entry.get("path") or (name if is_path(name) else "")
             made = self._new_database(spark, shown, "" if is_path(shown) else shown, path)
             self._create(spark, made, columns, entry)

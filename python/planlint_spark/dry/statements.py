@@ -93,7 +93,7 @@ class Statements:
                 self._tables.database = statement.tokens[-1].text
         elif verb == "SET":
             setting = statement.sql[statement.tokens[0].end :].partition("=")[0].strip().strip("`")
-            if about != "CATALOG" and (is_kept(setting)):
+            if about != "CATALOG" and is_kept(setting):
                 result = run(statement.sql)
         elif verb != "CREATE" and verb not in _NOT_RUN.split():
             self._notices.refuse(f"--stats cannot tell what {verb} would read or write")
