@@ -9,12 +9,15 @@ HOOK = Path(__file__).resolve().parents[2] / "integrations/pre-commit-jobs"
 QUERY = "-- Orders with their region.\nSELECT * FROM shop.orders JOIN shop.regions USING (region_id);\n"
 
 
+def call_hook(folder, *words):
+    environment = {**os.environ, "PLANLINT_PYTHON": sys.executable}
+    return subprocess.run([HOOK, *words], cwd=folder, env=environment, capture_output=True, text=True)
+
+
 def run_hook(folder):
     (folder / "jobs").mkdir()
     (folder / "jobs/daily.sql").write_text(QUERY)
-    environment = {**os.environ, "PLANLINT_PYTHON": sys.executable}
-    words = [HOOK, "--fail-on", "warning", "jobs/daily.sql"]
-    return subprocess.run(words, cwd=folder, env=environment, capture_output=True, text=True)
+    return call_hook(folder, "--fail-on", "warning", "jobs/daily.sql")
 
 
 def test_a_job_is_planned_by_the_settings_and_blamed_at_its_own_line(tmp_path, shop_stats):
@@ -30,3 +33,16 @@ def test_a_job_is_planned_by_the_settings_and_blamed_at_its_own_line(tmp_path, s
 def test_no_job_runs_without_statistics(tmp_path):
     done = run_hook(tmp_path)
     assert done.returncode == 2 and "would run for real" in done.stderr
+
+
+def test_a_job_gets_its_arguments_and_shows_its_notes_while_a_module_is_named_as_one(tmp_path):
+    (tmp_path / "stats.yaml").write_text("tables: {t: {rows: 1e9, bytes: 1KiB, columns: {k: {type: int}}}}")
+    (tmp_path / "common.py").write_text("LIMIT = 1\n")
+    (tmp_path / "job.py").write_text(
+        "import sys; from pyspark.sql import SparkSession\n"
+        "t = SparkSession.builder.getOrCreate().table(sys.argv[1]); t.crossJoin(t).collect()\n"
+    )
+    done = call_hook(tmp_path, "--stats=stats.yaml", "--job-arg=t", "common.py", "job.py")
+    assert done.returncode == 2 and "error[cartesian-product]" in done.stdout
+    assert "the hook's `exclude`" in done.stderr and "1,000,000,000 rows in 1,024 bytes" in done.stderr
+    assert "no Spark plan was found" not in done.stdout + done.stderr
