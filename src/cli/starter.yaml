@@ -6,9 +6,10 @@ version: 1
 # exclude: [plans/archive]
 
 # Production's table sizes. Without them a pairwise join is an error and a broadcast cannot be judged.
+# Write the file by hand, or with `planlint stats EVENT_LOG --output FILE`.
 # stats: planlint-stats.yaml
 
-# Findings that were there before the gate. `planlint baseline` writes the file.
+# Findings that were there before the gate. Run `planlint baseline` first, which writes the file.
 # baseline: planlint-baseline.json
 
 # The lowest severity that fails the run: note, warning, error or never.
