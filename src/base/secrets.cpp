@@ -73,11 +73,14 @@ bool is_web_value(std::string_view passed) {
 
 void mask_url_secrets(std::string& text) {
   const std::string_view all = text;
-  for (const std::string_view marker : {"://", "jdbc:"}) {
-    for (size_t at = find_text(all, marker); at != kNowhere;) {
-      const std::string_view url = up_to_any(all.substr(at), " \t\r\n,)]'\"");
-      if (!is_web_value(all.substr(0, at))) mask_url(text, url);
-      at = find_text(all, marker, at + url.size());
+  // Every plan passes here, so each search starts with a rare character.
+  for (const std::string_view marker : {"//", "jdbc:"}) {
+    const size_t lead = marker == "//" ? 1 : 0;  // The colon of a scheme.
+    for (size_t at = all.find(marker, lead); at != kNowhere;) {
+      const size_t start = at - lead;
+      const size_t end = at + up_to_any(all.substr(at), " \t\r\n,)]'\"").size();
+      if (!is_web_value(all.substr(0, start))) mask_url(text, all.substr(start, end - start));
+      at = all.find(marker, end);
     }
   }
 }
