@@ -215,6 +215,19 @@ std::vector<JoinColumn> join_columns(const Expr* condition, const Relation& left
   return columns;
 }
 
+// `least` and `times` in place. Each join visits each column, and there copying the optionals cost the most.
+void lower_to(std::optional<double>& figure, const std::optional<double>& limit) {
+  if (limit && (!figure || *limit < *figure)) figure = *limit;
+}
+
+void multiply(std::optional<double>& figure, const std::optional<double>& factor) {
+  if (figure && factor) {
+    *figure = std::min(kHuge, *figure * *factor);
+  } else {
+    figure.reset();
+  }
+}
+
 /// What a join does to the columns of one side.
 struct SideEffect {
   double matched;
@@ -236,10 +249,10 @@ struct SideEffect {
     const std::optional<double> copies =
         max_copies ? std::optional(std::max(1.0, *max_copies)) : std::nullopt;
     for (Column& column : side.columns()) {
-      column.distinct = side.distinct(column);
-      column.max_distinct = least(column.max_distinct, side.rows.upper);
-      column.max_degree = times(column.max_degree, copies);
-      column.degree_norm = times(column.degree_norm, copies);
+      if (column.distinct) lower_to(column.distinct, side.rows.value);
+      lower_to(column.max_distinct, side.rows.upper);
+      multiply(column.max_degree, copies);
+      multiply(column.degree_norm, copies);
       column.null_share = std::lerp(column.null_share, 1.0, padded_share);
       if (column.max_distinct && padded_share > 0) ++*column.max_distinct;
     }

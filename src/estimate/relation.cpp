@@ -94,6 +94,10 @@ Figure operator+(const Figure& a, const Figure& b) {
   return {sum(a.value, b.value), a.lower + b.lower, sum(a.upper, b.upper), std::min(a.source, b.source)};
 }
 
+std::optional<double> least(std::optional<double> a, std::optional<double> b) {
+  return a && b ? std::min(a, b) : a ? a : b;
+}
+
 std::optional<double> times(std::optional<double> a, std::optional<double> b) {
   return a && b ? std::optional(std::min(kHuge, *a * *b)) : std::nullopt;
 }

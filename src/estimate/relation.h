@@ -124,11 +124,7 @@ Figure transformed(Figure figure, const Function& function) {
 Figure operator+(const Figure& a, const Figure& b);
 
 /// The lesser of two limits, either of which may be missing.
-/// Inline, since each join asks it of each column.
-inline std::optional<double> least(const std::optional<double>& a, const std::optional<double>& b) {
-  if (!a) return b;
-  return b && *b < *a ? *b : *a;
-}
+std::optional<double> least(std::optional<double> a, std::optional<double> b);
 
 /// The product, if both are known.
 std::optional<double> times(std::optional<double> a, std::optional<double> b);
