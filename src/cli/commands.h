@@ -15,8 +15,9 @@ Command show_command();
 Command baseline_command();
 Command diff_command();
 
-/// `planlint-data` gives the function that reads the tables of `--data`.
-using ReadTables = std::function<std::vector<TableStatistics>(const std::string& folder)>;
+/// `planlint-data` gives the function that reads the tables of `--data`, within `--memory`.
+using ReadTables =
+    std::function<std::vector<TableStatistics>(const std::string& folder, const std::string& memory)>;
 Command stats_command(ReadTables read_tables = {});
 
 Command init_command();

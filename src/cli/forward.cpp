@@ -35,6 +35,11 @@ int forward_to_data_tools(char** argv) {
   return kExitFailure;
 }
 
+Option memory_option(std::string& size) {
+  return {"--memory", &size,
+          std::string("The most that the data may take in memory; by default ") + kDefaultMemory, "SIZE"};
+}
+
 Command verify_command(DataOptions& options, Measure measure) {
   Command command = check_command(std::move(measure));
   command.name = "verify";
@@ -42,7 +47,7 @@ Command verify_command(DataOptions& options, Measure measure) {
   command.options.insert(
       command.options.end(),
       {{"--data", &options.folder, "A file or folder for each table", "DIR", {}, true},
-       {"--memory", &options.memory, "The most that the data may take in memory; by default 4GiB", "SIZE"},
+       memory_option(options.memory),
        {"--max-pairs", &options.max_pairs,
         "The most pairs that one join may visit one by one; by default 2e9", "COUNT"},
        {"--time-zone", &options.time_zone,

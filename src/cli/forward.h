@@ -17,9 +17,12 @@ bool reads_table_data(std::span<char*> arguments);
 /// fails.
 int forward_to_data_tools(char** argv);
 
+constexpr const char* kDefaultMemory = "4GiB";
+Option memory_option(std::string& size);
+
 struct DataOptions {
   std::string folder;
-  std::string memory = "4GiB";
+  std::string memory = kDefaultMemory;
   double max_pairs = 2e9;
   std::string time_zone;
 };

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "cli/commands.h"
+#include "cli/forward.h"
 #include "read/input.h"
 #include "read/statistics/source.h"
 #include "report/escape.h"
@@ -22,6 +23,7 @@ struct StatsRequest {
   std::string output;
   std::string table;
   std::string data;
+  std::string memory = kDefaultMemory;
   ReadTables read_tables;
 };
 
@@ -86,7 +88,8 @@ int gather_statistics(const StatsRequest& request) {
   }
   if (failed) return kExitFailure;
   if (!request.data.empty()) {
-    for (TableStatistics& table : request.read_tables(request.data)) statistics.merge(std::move(table));
+    for (TableStatistics& table : request.read_tables(request.data, request.memory))
+      statistics.merge(std::move(table));
     found = true;
   }
 
@@ -122,7 +125,8 @@ Command stats_command(ReadTables read_tables) {
             {},
             true},
            {"--table", &request->table, "The table of the columns that DESCRIBE EXTENDED printed", "NAME"},
-           {"--data", &request->data, "Read the tables themselves: a file or folder for each", "DIR"}},
+           {"--data", &request->data, "Read the tables themselves: a file or folder for each", "DIR"},
+           memory_option(request->memory)},
           [request] { return gather_statistics(*request); }};
 }
 

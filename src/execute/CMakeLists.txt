@@ -1,7 +1,8 @@
-# Arrow's prefix also holds other builds of RE2, zstd and nlohmann/json. Only Arrow's own headers may be seen.
+# Arrow's prefix also holds other builds of RE2, zstd and nlohmann/json. Only Arrow's own headers may be seen,
+# and those of OpenSSL, which its Parquet library loads anyway.
 set(arrow_headers ${CMAKE_CURRENT_BINARY_DIR}/arrow-headers)
 file(MAKE_DIRECTORY ${arrow_headers})
-foreach(folder arrow parquet)
+foreach(folder arrow parquet openssl)
   file(CREATE_LINK ${PLANLINT_ARROW_PREFIX}/include/${folder} ${arrow_headers}/${folder} SYMBOLIC)
 endforeach()
 
@@ -11,7 +12,7 @@ add_library(planlint_execute STATIC ${sources})
 target_include_directories(planlint_execute SYSTEM PUBLIC ${arrow_headers})
 target_link_libraries(planlint_execute PUBLIC ${below})
 
-foreach(name parquet arrow_compute arrow)
+foreach(name parquet arrow_compute arrow crypto)
   find_library(${name}_LIBRARY ${name} PATHS ${PLANLINT_ARROW_PREFIX}/lib NO_DEFAULT_PATH REQUIRED)
   target_link_libraries(planlint_execute PUBLIC ${${name}_LIBRARY})
 endforeach()

@@ -14,7 +14,24 @@
 namespace planlint {
 namespace {
 
-std::vector<TableStatistics> read_tables(const std::string& folder) {
+void limit_memory(const std::string& size) {
+  const std::optional<double> bytes = parse_bytes(size);
+  if (!bytes || *bytes < kMiB)
+    throw InputError("", 0, "--memory takes a size such as 512MiB or 8g, not '" + size + "'");
+  set_memory_limit(*bytes);
+}
+
+TableStatistics read_table(const Catalog::Entry& entry) {
+  try {
+    return collect_statistics(entry.name, Table(entry.path));
+  } catch (const OverLimit& reason) {
+    throw InputError(entry.path, 0, std::string("cannot count this table's values: ") + reason.what(),
+                     "raise --memory, or run ANALYZE TABLE in Spark and give its DESCRIBE EXTENDED");
+  }
+}
+
+std::vector<TableStatistics> read_tables(const std::string& folder, const std::string& memory) {
+  limit_memory(memory);
   Catalog catalog(folder);
   if (catalog.entries().empty()) {
     throw InputError(folder, 0, "the folder holds no tables",
@@ -24,7 +41,7 @@ std::vector<TableStatistics> read_tables(const std::string& folder) {
   std::vector<TableStatistics> tables;
   for (const Catalog::Entry& entry : catalog.entries()) {
     progress.draw_bar("reading the tables", 1.0 * tables.size() / catalog.entries().size());
-    tables.push_back(collect_statistics(entry.name, Table(entry.path)));
+    tables.push_back(read_table(entry));
   }
   return tables;
 }
@@ -37,10 +54,7 @@ Command verify_on_data(DataOptions& options, std::optional<Catalog>& catalog) {
         return measure_plan(plan, *catalog, statistics, conf, {options.max_pairs, options.time_zone, draw});
       });
   command.run = [&, judge = command.run] {
-    const std::optional<double> memory = parse_bytes(options.memory);
-    if (!(memory >= kMiB))
-      throw InputError("", 0, "--memory takes a size such as 512MiB or 8g, not '" + options.memory + "'");
-    set_memory_limit(*memory);
+    limit_memory(options.memory);
     catalog.emplace(options.folder);
     return judge();
   };

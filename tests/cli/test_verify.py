@@ -145,6 +145,56 @@ def test_a_comma_in_a_column_name_is_not_an_argument(verify, work):
     assert verify(key_join(right=tree("Filter (length(last, first#6) = 3)", scan))).counts == [2]
 
 
+@pytest.mark.parametrize(
+    "test, outcome",
+    [
+        ("(coalesce(name#6, null) = null)", 3),
+        ("NOT name#6 IN (null,Cy)", "the string 'null'"),
+        ("(concat(name#6, null) = Annnull)", "the string 'null'"),
+        ("(name#6 = xx12)", "capture"),
+    ],
+)
+def test_a_literal_that_may_stand_for_something_else(verify, work, test, outcome):
+    work.write("data/customers.csv", "cust,name\n10,\n11,null\n")
+    (join,) = verify(key_join(right=tree(f"Filter {test}", SCAN_CUSTOMERS))).joins
+    assert join["rows"]["measured"] == outcome if outcome == 3 else outcome in join["skipped"]
+
+
+def test_a_subquery_whose_result_simple_mode_leaves_out(verify):
+    def join_where(test, function):
+        total = tree(f"HashAggregate(keys=[], functions=[{function}])", SCAN_ORDERS.replace("#", "#1"))
+        subquery = "Subquery subquery#20, [id=#30]"
+        host = f"Filter ({test} {subquery})\n" + tree("", tree(subquery, total)).replace("\n", "\n:  ")[1:]
+        return verify(key_join(f"{host}\n+- {SCAN_ORDERS}")).joins[0]
+
+    join = join_where("amount#4 <", "avg(amount#14)")
+    assert (join["rows"]["measured"], "subquery" in join["assumption"]) == (2, True)
+    assert "result of a subquery" in join_where("cast(id#1L as decimal(23,1)) <", "max(id#11L)")["skipped"]
+
+
+def test_a_timestamp_with_an_offset_is_read_on_the_sessions_clock(verify):
+    orders = "id,cust,day,amount\n1,10,2024-01-05T22:00:00-08:00,1\n2,11,2024-01-05 22:00:00,1\n"
+    scan = SCAN_ORDERS.replace("day:date", "day:timestamp")
+    plan = key_join(tree("Filter (day#3 = 2024-01-05 22:00:00)", scan))
+    assert verify(plan, "--time-zone", "America/Los_Angeles", orders=orders).counts == [2]
+
+
+def test_two_tables_of_one_name_do_not_share_their_data(verify, work):
+    plan = key_join(
+        right=SCAN_ORDERS.replace("#", "#1").replace("shop.", "staging."), keys="[id#1L], [id#11L]"
+    )
+    done = verify(plan)
+    assert (done.returncode, done.counts) == (2, [None])
+    assert "shop.orders or of staging.orders" in done.errors
+    work.write("data/staging.db/orders.csv", ORDERS[: ORDERS.index("2,10")])
+    assert verify(plan).counts == [1]
+
+
+def test_a_collation_is_refused(verify):
+    scan = SCAN_CUSTOMERS.replace("name:string", "name:string collate UTF8_LCASE")
+    assert "collation" in verify(key_join(right=tree("Filter (name#6 = ann)", scan))).joins[0]["skipped"]
+
+
 def ranges(line, rows):
     sides = (tree(f"Project [id#{n}L]", f"Range (0, {rows}, step=1, splits=2)") for n in (1, 2))
     return tree(line, *sides)
@@ -234,6 +284,14 @@ def test_statistics_hold_figures_and_no_text(work):
     assert tables["orders"]["columns"]["day"]["min"] == 19727
     assert list(tables["customers"]["columns"]["name"]["heavy"].values()) == [2]
     assert "Ann" not in work.read("s.json")
+
+
+def test_statistics_are_refused_past_the_memory_limit(work):
+    work.write("data/long.csv", table("id", ([n] for n in range(300_000))))
+    done = work.run("stats", "--data", "data", "--output", "s.json", "--memory", "2MiB")
+    assert done.returncode == 2
+    assert "long.csv" in done.stderr and "--memory" in done.stderr
+    assert not (work.path / "s.json").exists()
 
 
 def test_statistics_of_a_wide_table_stay_within_their_limit(work):

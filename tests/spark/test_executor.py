@@ -77,6 +77,13 @@ VALUES = {
         array_contains(a, i); ts - dt > INTERVAL 5 DAYS;
         ts + INTERVAL 1 HOUR >= dt""",
 }
+# Checked value by value, but in no random query.
+MORE_VALUES = """hash(i, s); hash(l, d, m, dt, ts, b); hash(cast(d AS float)); xxhash64(i, s);
+        xxhash64(l, d, m, dt, ts, b); md5(s); md5(concat_ws('|', i, s)); sha1(s); sha2(s, 256);
+        sha2(s, 512); crc32(s); coalesce(s, 'null'); replace(s, 'a', 'null'); array(i, l)[1];
+        array_contains(array(1, 3), i); array_contains(array('a', 'ab'), s); split(s, ' ')[0];
+        split(s, ',')[1]; replace(s, ' ', ''); replace(s, ',', ''); concat(s, ' ', u); s = '';
+        s = ' pad '; s IN ('', 'a'); coalesce(s, '')"""
 VALUES = {kind: [value.strip() for value in text.split(";")] for kind, text in VALUES.items()}
 
 WINDOWS = [
@@ -185,7 +192,7 @@ def oracle(spark, tmp_path):
 def test_each_value_is_the_one_that_spark_computes(oracle):
     """A row matches its stored answer only if the executor computes the very same value."""
     expected = {}
-    values = [value for of_kind in VALUES.values() for value in of_kind]
+    values = [value for of_kind in VALUES.values() for value in of_kind] + MORE_VALUES.split(";")
     for table, key, tail, exprs in [
         ("scalars", "id", "", values),
         ("windows", "id", "", WINDOWS),
@@ -276,6 +283,54 @@ def test_random_queries_count_as_in_spark(oracle):
             wrong.append((name, oracle.queries[name], rows, join))
     assert not wrong, "\n".join(map(str, wrong))
     assert not skipped, "\n".join(map(str, skipped))
+
+
+def test_pivots_constant_arrays_and_subqueries_count_as_in_spark(oracle):
+    pivot = "SELECT * FROM (SELECT i, u, l, dt FROM t) PIVOT"
+    inputs = [
+        f"SELECT x FROM ({pivot} (sum(l) FOR u IN ('a' x, 'ab' y, 'Ab c' z))) WHERE z IS NULL",
+        f"SELECT y_n AS x FROM ({pivot} (count(*) n, count(u) m FOR l IN (1 x, 2 y))) WHERE x_m IS NULL",
+        "SELECT i + e AS x FROM t LATERAL VIEW explode(array(1, 2, 5)) AS e",
+        "SELECT n AS x FROM t LATERAL VIEW posexplode(array('a', 'ab')) AS n, e WHERE e = u",
+        "SELECT explode(array(i, l)) AS x FROM t",
+        "SELECT i AS x FROM t WHERE l > (SELECT avg(i) FROM t)",
+        "SELECT i AS x FROM t WHERE m < (SELECT avg(m) FROM t)",
+        "SELECT i AS x FROM complete",
+    ]
+    oracle.spark.table("t").dropna(thresh=2, subset=["d", "s", "b"]).createOrReplaceTempView("complete")
+    expected = {}
+    for left in inputs:
+        sql = f"SELECT 1 FROM ({left}) a JOIN t ON a.x = t.l"
+        rows = oracle.spark.sql(sql).count()
+        expected.update({oracle.plan(sql, mode)[0]: rows for mode in ("formatted", "simple")})
+    joins = {name: plan["joins"][0] for name, plan in oracle.verify().items()}
+    wrong = [
+        (oracle.queries[name], rows, joins[name])
+        for name, rows in expected.items()
+        if joins[name]["rows"].get("measured") != rows
+    ]
+    assert not wrong, "\n".join(map(str, wrong))
+
+
+def test_a_literal_that_a_capture_masks_is_refused(oracle, capture, monkeypatch):
+    monkeypatch.setenv("SECRET_WORD", "Ab c")
+
+    def join_where(value):
+        captured = capture(
+            f"""
+            import os
+            t = spark.read.parquet("{oracle.data}/t")
+            t.where(t.s == {value}).join(t.select("id"), "id").write.format("noop").mode("append").save()
+            """
+        )
+        words = ["verify", captured.out, "--data", oracle.data, "--format=json"]
+        done = subprocess.run([PLANLINT, *words], capture_output=True, text=True)
+        return json.loads(done.stdout)["plans"][0]["joins"][0]
+
+    assert join_where("'ab'")["rows"]["measured"] == oracle.spark.table("t").where("s = 'ab'").count() > 0
+    masked = join_where("os.environ['SECRET_WORD']")
+    assert "measured" not in masked["rows"]
+    assert "capture" in masked["skipped"]
 
 
 def test_broadcast_bytes_are_sparks(oracle):

@@ -110,6 +110,9 @@ def test_a_sample_keeps_the_partners_of_its_rows(spark, site, tmp_path):
         "SELECT * FROM clicks JOIN buys USING (visitor)",
         "SELECT * FROM clicks LEFT ANTI JOIN buys USING (visitor)",
         "SELECT * FROM clicks JOIN (SELECT visitor FROM buys GROUP BY 1 HAVING count(*) > 2) USING (visitor)",
+        "SELECT /*+ MERGE(a) */ * FROM clicks a JOIN clicks b USING (visitor)",
+        "SELECT * FROM (SELECT DISTINCT b.visitor FROM clicks c JOIN buys b ON c.visitor = b.visitor) "
+        "JOIN buys USING (visitor)",
     ],
 )
 def test_a_sample_by_key_projects_to_the_whole(spark, keyed_sample, query):

@@ -136,7 +136,8 @@ class ResultBinder {
   }
 
   static void assume(Output& output, Candidate& candidate) {
-    output.info.caveats.add({fmt::format("{} is {}", output.info.name, candidate.spelling)});
+    output.info.caveats.add(
+        {fmt::format("{} is {}", shorten(output.info.name, 60), shorten(candidate.spelling, 60))});
     output.expr = candidate.expr;
     candidate.taken = true;
   }

@@ -27,6 +27,13 @@ const ColumnInfo* result_column(const Plan& plan, NodeId id, const Operator& row
   return rows.find(visible[place].id);
 }
 
+/// Whether the plan shows that two scans read different tables.
+bool read_different_tables(const Scan& a, const Scan& b) {
+  if (!a.table.empty() && !b.table.empty()) return !equals_ignoring_case(a.table, b.table);
+  const auto is_whole = [](std::string_view path) { return !path.empty() && !path.ends_with("..."); };
+  return is_whole(a.location) && is_whole(b.location) && table_folder(a.location) != table_folder(b.location);
+}
+
 }  // namespace
 
 BoundPlan::BoundPlan(const Plan& plan, Catalog& catalog, const RunOptions& options,
@@ -147,17 +154,27 @@ OperatorPtr BoundPlan::make_operator(NodeId id, BoundNode& bound) {
   }
 }
 
+const Table& BoundPlan::table_of(const Scan& scan) {
+  const Table& table = catalog_.find(scan);
+  const Scan& first = *first_scans_.try_emplace(&table, &scan).first->second;
+  if (!read_different_tables(first, scan)) return table;
+  const auto name = [](const Scan& each) { return each.table.empty() ? each.location : each.table; };
+  throw InputError(table.path(), 0,
+                   fmt::format("this could be the data of {} or of {}", name(first), name(scan)),
+                   "put each table inside a folder for its database, such as shop.db");
+}
+
 OperatorPtr BoundPlan::bind_scan(NodeId id, BoundNode& bound) {
   const Node& node = plan_[id];
   const Scan& scan = *node.as<Scan>();
   if (scan.streaming) throw CannotRun("a stream has no fixed rows");
   if (scan.filters_rows && scan.data_filters.empty())
     throw CannotRun("the source filters rows in a way that the plan does not print");
-  bound.table = &catalog_.find(scan);
+  bound.table = &table_of(scan);
   rows_to_read_ += bound.table->rows();
-  const bool cut_short = std::ranges::count(node.output, ExprKind::Omitted, &Expr::kind) > 0;
-  OperatorPtr rows = make_scan(workspace_, node, *bound.table,
-                               cut_short ? unlisted_.above(id).unlisted : std::vector<Expr>(), time_zone_);
+  OperatorPtr rows =
+      make_scan(workspace_, node, *bound.table,
+                cuts_list_short(node) ? unlisted_.above(id).unlisted : std::vector<Expr>(), time_zone_);
   if (node.condition) rows = make_filter(rows, *node.condition);
   for (const Expr& filter : scan.filters_rows ? scan.data_filters : Exprs()) rows = make_filter(rows, filter);
   return rows;
@@ -229,14 +246,17 @@ void BoundPlan::bind_subquery(std::string_view name) {
   const BoundNode& bound = bind(node - plan_.nodes.begin());
   ColumnInfo& result = workspace_.subquery_results[name];
   const ColumnInfo* column = bound.op ? result_column(plan_, node->children[0], *bound.op) : nullptr;
-  // With no name to go by, nothing tells avg(x) from 1.2 * avg(x).
-  if (!column || (!bound.op->layout_assumption.empty() && !name.starts_with("dynamicpruning"))) {
-    result.problem = bound.op ? "the plan does not print the result of a subquery; explain('formatted') does"
-                              : bound.problem;
+  if (!column) {
+    result.problem = bound.op ? kSubqueryNotPrinted : bound.problem;
     return;
   }
   result = *column;
   result.caveats.add(bound.op->caveats);
+  // With no name to go by, only a type may tell avg(x) from 1.2 * avg(x).
+  if (!bound.op->layout_assumption.empty() && !name.starts_with("dynamicpruning")) {
+    result.caveats.add({"a subquery gives the value of its aggregate unchanged"});
+    workspace_.evaluator.assumed_subqueries.insert(name);
+  }
   if (!result.type) return;
   workspace_.evaluator.subqueries[name] = nulls(result.type, 0);
   workspace_.subquery_runs[name] = [this, name, rows = bound.op, id = result.id, done = false]() mutable {

@@ -54,6 +54,7 @@ class BoundPlan {
   const BoundNode& bind(NodeId id);
   OperatorPtr input(NodeId id);
   OperatorPtr make_operator(NodeId id, BoundNode& bound);
+  const Table& table_of(const Scan& scan);
   OperatorPtr bind_scan(NodeId id, BoundNode& bound);
   OperatorPtr bind_aggregate(NodeId id, BoundNode& bound);
   OperatorPtr bind_limit(NodeId id, BoundNode& bound);
@@ -70,6 +71,7 @@ class BoundPlan {
   UnlistedColumns unlisted_;
   Workspace workspace_;
   std::vector<std::optional<BoundNode>> nodes_;
+  std::map<const Table*, const Scan*> first_scans_;
   std::vector<InputError> errors_;
   double rows_to_read_ = 0;
   std::atomic<double> rows_read_ = 0;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "execute/operators/joining.h"
+
 namespace planlint {
 namespace {
 
@@ -9,10 +11,6 @@ namespace {
 bool names_its_columns(const Node& node) {
   return node.op == Op::Project || node.op == Op::Aggregate || node.op == Op::Expand ||
          node.op == Op::Subquery || (node.op == Op::Limit && !node.output.empty());
-}
-
-bool cuts_list_short(const Node& node) {
-  return std::ranges::count(node.output, ExprKind::Omitted, &Expr::kind) > 0;
 }
 
 bool hides_its_columns(const Node& node) {
@@ -24,11 +22,14 @@ bool hides_its_columns(const Node& node) {
 
 bool gives_right_side(const Node& node) {
   const Join* join = node.as<Join>();
-  return join && join->type != JoinType::LeftSemi && join->type != JoinType::LeftAnti &&
-         join->type != JoinType::Existence;
+  return join && gives_both_sides(join->type);
 }
 
 }  // namespace
+
+bool cuts_list_short(const Node& node) {
+  return std::ranges::count(node.output, ExprKind::Omitted, &Expr::kind) > 0;
+}
 
 std::vector<Exprs> expressions_of(const Node& node) {
   std::vector<Exprs> all = {node.output, node.expressions, {node.condition, node.condition ? 1U : 0U}};

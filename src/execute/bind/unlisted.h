@@ -28,6 +28,8 @@ class UnlistedColumns {
   std::vector<bool> open_;  ///< Whether a node may give unlisted columns.
 };
 
+bool cuts_list_short(const Node& node);
+
 /// All the expressions that a node evaluates.
 std::vector<Exprs> expressions_of(const Node& node);
 

@@ -79,4 +79,16 @@ ArrayPtr take(const ArrayPtr& values, const Rows& rows) {
   return call("array_take", {values, indices}, &unchecked).make_array();
 }
 
+ArrayPtr lists_from(const Rows& offsets, const ArrayPtr& elements) {
+  const ArrayPtr starts = generate<arrow::Int32Type>(arrow::int32(), offsets.size(),
+                                                     [&](int64_t i) { return std::optional(offsets[i]); });
+  return ok(arrow::ListArray::FromArrays(*starts, *elements, memory_pool()));
+}
+
+ArrayPtr lists_of_length(int32_t length, int64_t rows, const ArrayPtr& elements) {
+  Rows offsets(rows + 1);
+  for (int64_t row = 0; row <= rows; ++row) offsets[row] = row * length;
+  return lists_from(offsets, elements);
+}
+
 }  // namespace planlint

@@ -81,6 +81,12 @@ ArrayPtr nulls(const TypePtr& type, int64_t rows);
 ArrayPtr concatenate(const std::vector<ArrayPtr>& parts);
 ArrayPtr take(const ArrayPtr& values, const Rows& rows);
 
+/// Row i holds the elements from `offsets[i]` up to the next offset.
+ArrayPtr lists_from(const Rows& offsets, const ArrayPtr& elements);
+
+/// Each row holds the next `length` elements.
+ArrayPtr lists_of_length(int32_t length, int64_t rows, const ArrayPtr& elements);
+
 /// Builds an array from `value(row)`, which gives an optional.
 template <class ArrowType, class Value>
 ArrayPtr generate(const TypePtr& type, int64_t rows, const Value& value) {
@@ -99,13 +105,20 @@ ArrayPtr generate(const TypePtr& type, int64_t rows, const Value& value) {
   return ok(builder.Finish());
 }
 
-/// Builds an array from `value(values[row])`, keeping the nulls.
-template <class ArrowType, class Array, class Value>
-ArrayPtr transform(const Array& values, const TypePtr& type, const Value& value) {
-  return generate<ArrowType>(type, values.length(), [&](int64_t row) {
-    using Made = decltype(std::optional(value(values.GetView(row))));
-    return values.IsNull(row) ? Made() : Made(value(values.GetView(row)));
+/// `compute` of each row's values. The result is null where any of them is.
+template <class ArrowType, class Compute, class First, class... Arrays>
+ArrayPtr each_row(const TypePtr& type, const Compute& compute, const First& first, const Arrays&... rest) {
+  return generate<ArrowType>(type, first->length(), [&](int64_t row) {
+    using Made = decltype(std::optional(compute(first->GetView(row), rest->GetView(row)...)));
+    const bool valid = (first->IsValid(row) && ... && rest->IsValid(row));
+    return valid ? Made(compute(first->GetView(row), rest->GetView(row)...)) : Made();
   });
+}
+
+/// The same for one array, with the work last.
+template <class ArrowType, class Array, class Compute>
+ArrayPtr transform(const Array& values, const TypePtr& type, const Compute& compute) {
+  return each_row<ArrowType>(type, compute, &values);
 }
 
 }  // namespace planlint

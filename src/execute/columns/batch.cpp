@@ -15,12 +15,12 @@ Batch with_each_column(const Batch& batch, int64_t rows, const Change& change) {
   return changed;
 }
 
+}  // namespace
+
 void check_row_count(double rows) {
   if (rows > std::numeric_limits<int32_t>::max())
     throw OverLimit("it needs more than 2 billion rows in memory");
 }
-
-}  // namespace
 
 void add_ids(ColumnIds& ids, const ColumnIds& more) {
   for (const ColumnId id : more) {

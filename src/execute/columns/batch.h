@@ -43,6 +43,9 @@ struct Batch {
   Batch expanded() const;
 };
 
+/// Throws OverLimit if `Rows` cannot number so many.
+void check_row_count(double rows);
+
 /// Joins batches of the same columns, of which there is at least one.
 Batch concatenate(const std::vector<Batch>& batches);
 

@@ -1,12 +1,13 @@
 #include "execute/columns/spelling.h"
 
+#include <arrow/compute/api_scalar.h>
 #include <fmt/format.h>
 
 #include <charconv>
-#include <chrono>
 #include <cmath>
 
 #include "base/text.h"
+#include "execute/columns/calendar.h"
 #include "execute/columns/cast.h"
 #include "execute/columns/decimal.h"
 #include "execute/columns/types.h"
@@ -62,9 +63,7 @@ std::optional<int64_t> take_date(std::string_view& text, Spelling spelling) {
   };
   const auto year = take_digits(text, 4, 4), month = next_part(), day = next_part();
   if (!year || !month || !day) return std::nullopt;
-  const auto date = std::chrono::year(*year) / static_cast<int>(*month) / static_cast<int>(*day);
-  if (!date.ok()) return std::nullopt;
-  return std::chrono::sys_days(date).time_since_epoch().count();
+  return days_of({*year, *month, *day});
 }
 
 /// The microseconds by which a zone such as "Z" or "+02:00" is ahead of UTC.
@@ -125,12 +124,8 @@ std::string print_real(Real value) {
 }
 
 std::string print_timestamp(int64_t micros) {
-  const int64_t days = floor_divide(micros, kMicrosPerDay), time = micros - days * kMicrosPerDay;
-  const std::chrono::year_month_day date{std::chrono::sys_days(std::chrono::days(days))};
-  const int64_t seconds = time / kMicrosPerSecond;
-  std::string text = fmt::format("{:04}-{:02}-{:02} {:02}:{:02}:{:02}.{:06}", static_cast<int>(date.year()),
-                                 static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()),
-                                 seconds / 3600, seconds / 60 % 60, seconds % 60, time % kMicrosPerSecond);
+  const int64_t fraction = micros - floor_divide(micros, kMicrosPerSecond) * kMicrosPerSecond;
+  std::string text = fmt::format("{}.{:06}", format_time(micros, "yyyy-MM-dd HH:mm:ss"), fraction);
   text.erase(text.find_last_not_of('0') + 1);
   if (text.back() == '.') text.pop_back();
   return text;
@@ -160,6 +155,11 @@ ArrayPtr parse_values(const arrow::BinaryArray& texts, const TypePtr& type, Spel
       });
     default: throw CannotRun("text in place of a " + type_name(*type));
   }
+}
+
+ArrayPtr ends_in_zone(const ArrayPtr& texts) {
+  const arrow::compute::MatchSubstringOptions zone(R"(\d[ T]\d[\d:.]*\s*[ZUG+-])");
+  return call("match_substring_regex", {texts}, &zone).make_array();
 }
 
 ArrayPtr print_values(const ArrayPtr& values) {

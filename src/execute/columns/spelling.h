@@ -16,6 +16,9 @@ enum class Spelling : uint8_t {
 /// A text that is no value of the type gives null. Throws CannotRun for a type with no spelling.
 ArrayPtr parse_values(const arrow::BinaryArray& texts, const TypePtr& type, Spelling spelling);
 
+/// Whether each text of a timestamp ends in a zone. parse_values gives such a one in UTC.
+ArrayPtr ends_in_zone(const ArrayPtr& texts);
+
 /// As `cast(x AS string)`, which is also how a plan prints a literal.
 ArrayPtr print_values(const ArrayPtr& values);
 

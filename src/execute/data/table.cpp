@@ -1,9 +1,9 @@
 #include "execute/data/table.h"
 
+#include <arrow/util/uri.h>
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "base/error.h"
 #include "base/files.h"
@@ -42,19 +42,6 @@ int field_index(const DataFile& file, std::string_view name, const fs::path& pat
   return found.empty() ? -1 : found[0];
 }
 
-/// Spark writes "a/b" as "a%2Fb", and leaves a plus as it is.
-std::string unescape_folder(std::string_view name) {
-  std::string text;
-  for (size_t i = 0; i < name.size(); ++i) {
-    unsigned char code = 0;
-    const bool escaped = name[i] == '%' && i + 2 < name.size() &&
-                         std::from_chars(&name[i + 1], &name[i + 2] + 1, code, 16).ptr == &name[i + 2] + 1;
-    text += escaped ? static_cast<char>(code) : name[i];
-    i += escaped ? 2 : 0;
-  }
-  return text;
-}
-
 /// One text, or one null, from the folders above a file. Null if they do not have the column.
 ArrayPtr partition_value(const std::vector<std::pair<std::string, std::string>>& partition,
                          std::string_view name) {
@@ -89,12 +76,19 @@ void refuse_delta_history(const fs::path& folder) {
   }
 }
 
-}  // namespace
-
+/// Spark passes over such files and folders: `_SUCCESS`, `.part-0.crc`.
 bool is_hidden(const fs::path& path) {
   const std::string name = path.filename();
   return name.starts_with('.') || (name.starts_with('_') && !contains(name, "="));
 }
+
+/// Instants as the clock shows them in a zone.
+ArrayPtr on_clock(const ArrayPtr& instants, const std::string& time_zone) {
+  const auto unit = static_cast<const arrow::TimestampType&>(*instants->type()).unit();
+  return call("local_timestamp", {ok(instants->View(arrow::timestamp(unit, time_zone)))}).make_array();
+}
+
+}  // namespace
 
 std::vector<fs::path> visible_entries(const fs::path& folder) {
   std::error_code error;
@@ -140,7 +134,9 @@ void Table::find_files(const fs::path& folder, const File& above) {
       continue;
     }
     if (contains(name, "=")) {
-      file.partition.emplace_back(unescape_folder(before(name, "=")), unescape_folder(after(name, "=")));
+      // Spark writes "a/b" as "a%2Fb", and leaves a plus as it is.
+      file.partition.emplace_back(arrow::util::UriUnescape(before(name, "=")),
+                                  arrow::util::UriUnescape(after(name, "=")));
     }
     find_files(entry, file);
   }
@@ -233,11 +229,7 @@ std::vector<ArrayPtr> Table::read(size_t index, const std::vector<TableColumn>& 
 }
 
 ArrayPtr Table::conform(ArrayPtr values, const TableColumn& column, const Part& part) const {
-  if (is_timestamp(values->type()) && !column.time_zone.empty()) {
-    const auto unit = static_cast<const arrow::TimestampType&>(*values->type()).unit();
-    values =
-        call("local_timestamp", {ok(values->View(arrow::timestamp(unit, column.time_zone)))}).make_array();
-  }
+  if (is_timestamp(values->type()) && !column.time_zone.empty()) values = on_clock(values, column.time_zone);
   values = convert(values, normal_type(values->type()));
   if (part.file->data->untyped && column.type->id() == arrow::Type::STRING && !values->ValidateFull().ok()) {
     throw InputError(part.file->path, 0, fmt::format("the column {} is not in UTF-8", column.name),
@@ -261,7 +253,8 @@ ArrayPtr Table::conform(ArrayPtr values, const TableColumn& column, const Part& 
                                  shorten(texts->GetView(row), 60), column.name, type_name(*column.type)),
                      spelling_help(column.type));
   }
-  return parsed;
+  if (!is_timestamp(column.type) || column.time_zone.empty()) return parsed;
+  return call("if_else", {ends_in_zone(texts), on_clock(parsed, column.time_zone), parsed}).make_array();
 }
 
 }  // namespace planlint

@@ -65,9 +65,6 @@ class Table {
   std::vector<std::string> partition_columns_;
 };
 
-/// Spark passes over such files and folders: `_SUCCESS`, `.part-0.crc`.
-bool is_hidden(const std::filesystem::path& path);
-
 /// What a folder holds that is not hidden, sorted.
 std::vector<std::filesystem::path> visible_entries(const std::filesystem::path& folder);
 

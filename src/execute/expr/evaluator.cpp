@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <list>
+#include <numeric>
 
 #include "base/text.h"
 #include "execute/expr/function.h"
@@ -19,6 +20,7 @@ const Functions& all_functions() {
     functions.merge(text_functions());
     functions.merge(time_functions());
     functions.merge(nested_functions());
+    functions.merge(hash_functions());
     return functions;
   }();
   return all;
@@ -32,17 +34,6 @@ Expr without_invoke(const Expr& call) {
   }
   if (call.text != "static_invoke" || call.args.size() != 1) return call;
   return {.kind = ExprKind::Call, .text = after(call.args[0].text, "."), .args = call.args[0].args};
-}
-
-std::vector<Expr> without_parts_of_names(Exprs args, const std::map<ColumnId, size_t>& commas_in_names) {
-  std::vector<Expr> kept;
-  for (const Expr& arg : args) {
-    if (arg.is_column() && !contains(arg.text, ", ") && commas_in_names.contains(arg.id)) {
-      kept.resize(kept.size() - std::min(kept.size(), commas_in_names.at(arg.id)));
-    }
-    kept.push_back(arg);
-  }
-  return kept;
 }
 
 /// The places of the values among which an IF, CASE or COALESCE chooses.
@@ -66,9 +57,7 @@ Datum Evaluator::value(const Expr& expr, const Batch& batch, const TypePtr& hint
       return rows->length() == 0 ? arrow::MakeNullScalar(rows->type()) : ok(rows->GetScalar(0));
     }
     case ExprKind::Call: {
-      Expr call = without_invoke(expr);
-      std::vector<Expr> args;
-      if (!commas_in_names.empty()) call.args = args = without_parts_of_names(call.args, commas_in_names);
+      const Expr call = without_invoke(expr);
       const auto found = all_functions().find(lower(call.text));
       if (found == all_functions().end() || call.id >= 0) {
         throw CannotRun(fmt::format("the executor cannot run {}()", shorten(call.text, 60)));
@@ -107,6 +96,12 @@ const Expr& Call::arg(size_t i) const {
   return expr.args[i];
 }
 
+std::vector<size_t> Call::all_places() const {
+  std::vector<size_t> places(std::max<size_t>(size(), 1));
+  std::iota(places.begin(), places.end(), 0);
+  return places;
+}
+
 std::string Call::constant(size_t i) const {
   if (!arg(i).is_literal())
     throw CannotRun(fmt::format("argument {} of {}() is not a constant", i + 1, expr.text));
@@ -120,6 +115,12 @@ Datum Call::expect(const Datum& value, const TypePtr& type) {
     throw CannotRun("a " + type_name(*own) + " stands where a " + type_name(*type) + " belongs");
   }
   return is_untyped(own) ? cast(value, type) : value;
+}
+
+std::shared_ptr<arrow::Int64Array> Call::micros(size_t i) const {
+  const ArrayPtr times = column(i, timestamp_type());
+  if (is_number(times->type())) expect(times, timestamp_type());
+  return as_longs(cast(times, timestamp_type()));
 }
 
 std::vector<Datum> Call::alike(const std::vector<size_t>& places, const TypePtr& fallback) const {

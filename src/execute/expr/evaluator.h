@@ -1,12 +1,16 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string_view>
 
 #include "execute/columns/batch.h"
 #include "plan/expr.h"
 
 namespace planlint {
+
+constexpr const char* kSubqueryNotPrinted =
+    "the plan does not print the result of a subquery; explain('formatted') does";
 
 /// Computes expressions with Spark's semantics. It throws CannotRun on one that it does not know, so a batch
 /// with no rows both checks an expression and tells its type.
@@ -24,10 +28,10 @@ class Evaluator {
   /// Each subquery's rows, by name. Until it has run, an empty array of its type.
   std::map<std::string_view, ArrayPtr> subqueries;
 
-  bool in_utc = true;  ///< Whether that is the session's time zone.
+  /// Those whose result the plan does not print, and is taken to be their one aggregate function.
+  std::set<std::string_view> assumed_subqueries;
 
-  /// The columns whose names hold ", ", with how often. As arguments, such names are read as literals first.
-  std::map<ColumnId, size_t> commas_in_names;
+  bool in_utc = true;  ///< Whether that is the session's time zone.
 };
 
 /// The columns that the expressions read, each once.

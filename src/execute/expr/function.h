@@ -7,6 +7,7 @@
 #include "execute/columns/cast.h"
 #include "execute/columns/types.h"
 #include "execute/expr/evaluator.h"
+#include "execute/expr/literal.h"
 
 // To add one of Spark's functions, add a line to the table of its family.
 
@@ -21,6 +22,9 @@ struct Call {
 
   size_t size() const { return expr.args.size(); }
   const Expr& arg(size_t i) const;
+
+  /// 0, 1, ... There is at least one, so that a call with no argument is refused.
+  std::vector<size_t> all_places() const;
 
   /// Seconds since 1970 depend on the zone, which a timestamp here has lost.
   void require_utc() const {
@@ -41,11 +45,19 @@ struct Call {
     return to_array(expect(value(i, type), type), batch.rows);
   }
 
-  auto texts(size_t i) const { return as_texts(typed(i, arrow::utf8())); }
+  /// The optimizer leaves no null literal in a comparison, a COALESCE or a function that is null for it. So a
+  /// `null` that stands for a string there is the word.
+  Datum never_null(size_t i, const Datum& value) const {
+    return spells_null(arg(i)) && is_text(value.type()) ? Datum("null") : value;
+  }
+
+  auto texts(size_t i) const {
+    return as_texts(to_array(never_null(i, expect(value(i, arrow::utf8()), arrow::utf8())), batch.rows));
+  }
   auto longs(size_t i) const { return as_longs(column(i, arrow::int64())); }
   auto doubles(size_t i) const { return as_doubles(column(i, arrow::float64())); }
   auto days(size_t i) const { return as_longs(typed(i, arrow::date32())); }
-  auto micros(size_t i) const { return as_longs(cast(column(i, timestamp_type()), timestamp_type())); }
+  std::shared_ptr<arrow::Int64Array> micros(size_t i) const;
 
   /// Arguments of one kind, of which literals take the others' type, or else `fallback`.
   std::vector<Datum> alike(const std::vector<size_t>& places, const TypePtr& fallback = nullptr) const;
@@ -55,16 +67,6 @@ struct Call {
 
 /// Casts all to their common type, and gives it.
 TypePtr unify(std::vector<Datum>& values);
-
-/// `compute` of each row's values. The result is null where any of them is.
-template <class ArrowType, class Compute, class First, class... Arrays>
-ArrayPtr each_row(const TypePtr& type, const Compute& compute, const First& first, const Arrays&... rest) {
-  return generate<ArrowType>(type, first->length(), [&](int64_t row) {
-    using Made = decltype(std::optional(compute(first->GetView(row), rest->GetView(row)...)));
-    const bool valid = (first->IsValid(row) && ... && rest->IsValid(row));
-    return valid ? Made(compute(first->GetView(row), rest->GetView(row)...)) : Made();
-  });
-}
 
 /// For a result that is an integer, a date or a timestamp.
 template <class Compute, class... Arrays>
@@ -96,6 +98,7 @@ Functions number_functions();
 Functions text_functions();
 Functions time_functions();
 Functions nested_functions();
+Functions hash_functions();
 
 /// A plan prints the string "a, b" just as it prints two arguments. This mends the calls of a function that
 /// takes `arity` arguments, or refuses them where the place of the comma is in doubt.
@@ -103,6 +106,9 @@ Function with_arity(size_t arity, const Function& function);
 
 /// One of Arrow's comparisons, such as "less", with Spark's order of NaN.
 Datum compare(const std::string& kernel, const Datum& left, const Datum& right);
+
+/// SQL's IN: a null in the list makes a miss unknown.
+Datum is_among(const ArrayPtr& values, const ArrayPtr& list);
 
 /// `+` and `-` on dates and timestamps, of which `left` is one.
 Datum shift_time(const Call& call, const Datum& left, int sign);

@@ -27,6 +27,31 @@ TypePtr own_decimal_type(std::string_view text, const TypePtr& otherwise) {
   return ok(arrow::Decimal128Type::Make(std::max({precision, scale, 1}), scale));
 }
 
+/// A list of strings prints with bare commas, so "a,b" may be one value. That matters only if the data has
+/// it.
+void refuse_value_with_comma(const arrow::BinaryArray& values, const std::vector<std::string_view>& texts,
+                             std::string_view comma) {
+  if (values.length() == 0 || !values.value_data()) return;
+  const std::string_view bytes =
+      std::string_view(*values.value_data()).substr(values.value_offset(0), values.total_values_length());
+  if (!contains(bytes, comma)) return;
+  std::string list(comma);
+  for (const std::string_view text : texts) list.append(text).append(comma);
+  for (const auto value : values) {
+    if (!value || !contains(*value, comma) ||
+        !contains(list, std::string(comma).append(*value).append(comma)))
+      continue;
+    throw CannotRun("the plan does not show whether a comma in a list of values is part of a string");
+  }
+}
+
+/// An untyped `type` is told from the elements.
+Datum constant_array(std::string_view text, const TypePtr& type) {
+  const std::vector<std::string_view> texts = array_elements(text);
+  const ArrayPtr elements = literal_values(texts, is_untyped(type) ? type_of_literals(texts) : type);
+  return Datum(std::make_shared<arrow::ListScalar>(elements));
+}
+
 struct IntervalUnit {
   std::string_view name;
   int64_t months;
@@ -86,7 +111,30 @@ ArrayPtr literal_values(const std::vector<std::string_view>& texts, const TypePt
   return values;
 }
 
+ArrayPtr values_sought(const std::vector<std::string_view>& texts, std::string_view comma,
+                       const ArrayPtr& among) {
+  const TypePtr& type = among->type();
+  if (is_text(type) && std::ranges::count(texts, "null") > 0) throw CannotRun(kNullOrWord);
+  if (is_text(type)) refuse_value_with_comma(*as_texts(among), texts, comma);
+  // Dates print as days in an array, in a pivot and, up to Spark 3.1, in an INSET.
+  const bool in_days =
+      is_date(type) && std::ranges::any_of(texts, [](auto text) { return parse_number(text).has_value(); });
+  return in_days ? convert(literal_values(texts, arrow::int32()), type) : literal_values(texts, type);
+}
+
+std::vector<std::string_view> array_elements(std::string_view text) {
+  if (!consume(text, "[") || !consume_suffix(text, "]"))
+    throw CannotRun("the plan does not print the values of a constant array");
+  if (text.empty() || contains(text, "[") || contains(text, "keys: "))
+    throw CannotRun("the executor cannot read a constant array that is empty or nested");
+  return split(text, ",");
+}
+
 Datum literal_value(const Expr& literal, const TypePtr& hint) {
+  if (hint && hint->id() == arrow::Type::LIST && !spells_null(literal))
+    return constant_array(literal.text, hint->field(0)->type());
+  if (literal.type.is_nested() && !spells_null(literal))
+    throw CannotRun("the executor cannot read this constant: " + shorten(literal.text, 40));
   TypePtr type = literal.type.known() ? arrow_type(literal.type) : hint;
   if (type && type->id() == arrow::Type::DURATION) {
     const std::optional<Interval> interval = parse_interval(literal.text);

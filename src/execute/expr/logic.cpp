@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "base/text.h"
+#include "execute/columns/spelling.h"
 #include "execute/expr/function.h"
 #include "execute/expr/literal.h"
 
@@ -22,19 +22,20 @@ Datum as_ordinals(const Datum& value) {
   return value.is_scalar() ? Datum(ok(numbers->GetScalar(0))) : Datum(numbers);
 }
 
-std::vector<size_t> all_places(const Call& call) {
-  std::vector<size_t> places(std::max<size_t>(call.size(), 1));
-  std::iota(places.begin(), places.end(), 0);
-  return places;
+/// Spark gives both sides one type, so another type shows that a subquery computes more than we assumed.
+void check_assumed_subquery(const Call& call, const std::vector<Datum>& sides) {
+  const auto assumed = [&](const Expr& side) {
+    return call.evaluator.assumed_subqueries.contains(side.text);
+  };
+  if (std::ranges::none_of(call.expr.args, assumed) || std::ranges::any_of(call.expr.args, needs_hint))
+    return;
+  if (!sides[0].type()->Equals(*sides[1].type())) throw CannotRun(kSubqueryNotPrinted);
 }
 
-/// The optimizer folds a comparison with null away, so a `null` that is left in one is a string.
 std::vector<Datum> compared(const Call& call) {
   std::vector<Datum> sides = call.alike({0, 1});
-  for (size_t i = 0; i < 2; ++i) {
-    if (call.arg(i).is_literal() && call.arg(i).text == "null" && is_text(sides[i].type()))
-      sides[i] = Datum("null");
-  }
+  for (size_t i = 0; i < 2; ++i) sides[i] = call.never_null(i, sides[i]);
+  check_assumed_subquery(call, sides);
   return sides;
 }
 
@@ -60,30 +61,13 @@ Function connective(const char* kernel) {
   };
 }
 
-/// A list of strings prints with bare commas, so "a,b" may be one value. That matters only if the data has
-/// it.
-void refuse_value_with_comma(const arrow::BinaryArray& values, const std::vector<std::string_view>& texts,
-                             std::string_view comma) {
-  if (values.length() == 0 || !values.value_data()) return;
-  const std::string_view bytes =
-      std::string_view(*values.value_data()).substr(values.value_offset(0), values.total_values_length());
-  if (!contains(bytes, comma)) return;
-  std::string list(comma);
-  for (const std::string_view text : texts) list.append(text).append(comma);
-  for (const auto value : values) {
-    if (!value || !contains(*value, comma) ||
-        !contains(list, std::string(comma).append(*value).append(comma)))
-      continue;
-    throw CannotRun("the plan does not show whether a comma in an IN list is part of a string");
-  }
-}
-
 ArrayPtr listed_values(const Call& call, const ArrayPtr& tested) {
   const TypePtr& type = tested->type();
   const Expr& first = call.arg(1);
   if (first.kind == ExprKind::Subquery) return cast(call.subquery_rows(first), type);
   std::vector<std::string_view> texts;
   if (first.kind == ExprKind::Set) {
+    if (first.id < 0) throw CannotRun("toJSON leaves out the values of a long IN list");
     texts = set_values(first);
     if (std::ssize(texts) < first.id)
       throw CannotRun("the plan cuts a list of values short (spark.sql.debug.maxToStringFields)");
@@ -91,19 +75,13 @@ ArrayPtr listed_values(const Call& call, const ArrayPtr& tested) {
   for (const Expr& value : call.expr.args.subspan(1)) {
     if (value.is_literal()) texts.push_back(value.text);
   }
-  if (is_text(type))
-    refuse_value_with_comma(*as_texts(tested), texts, first.kind == ExprKind::Set ? ", " : ",");
-  // Spark 3.1 and older print the dates of an INSET as days.
-  const bool in_days = is_date(type) && !texts.empty() && parse_number(texts[0]);
-  return in_days ? convert(literal_values(texts, arrow::int32()), type) : literal_values(texts, type);
+  return values_sought(texts, first.kind == ExprKind::Set ? ", " : ",", tested);
 }
 
 Datum is_in(const Call& c) {
   const ArrayPtr values = c.column(0);
   if (is_untyped(values->type())) return nulls(arrow::boolean(), c.batch.rows);
-  const arrow::compute::SetLookupOptions options(normalise_zeros(listed_values(c, values)),
-                                                 arrow::compute::SetLookupOptions::INCONCLUSIVE);
-  Datum found = call("is_in", {normalise_zeros(values)}, &options);
+  Datum found = is_among(values, listed_values(c, values));
   for (size_t i = 1; i < c.size(); ++i) {
     const ExprKind kind = c.arg(i).kind;
     if (kind == ExprKind::Literal || kind == ExprKind::Set || kind == ExprKind::Subquery) continue;
@@ -128,7 +106,8 @@ Datum choose(const Call& c) {
 }
 
 Datum first_present(const Call& c) {
-  std::vector<Datum> values = c.alike(all_places(c), c.hint);
+  std::vector<Datum> values = c.alike(c.all_places(), c.hint);
+  values.back() = c.never_null(values.size() - 1, values.back());
   unify(values);
   return call("coalesce", values);
 }
@@ -144,7 +123,7 @@ Datum coalesce(const Call& c) {
 /// GREATEST and LEAST pass over nulls.
 Function extreme(const char* beats) {
   return [=](const Call& c) {
-    std::vector<Datum> values = c.alike(all_places(c), c.hint);
+    std::vector<Datum> values = c.alike(c.all_places(), c.hint);
     unify(values);
     Datum best = values[0];
     for (const Datum& value : std::span(values).subspan(1)) {
@@ -158,11 +137,11 @@ Datum cast_call(const Call& call) {
   const TypePtr type = arrow_type(call.expr.type);
   if (!type) throw CannotRun("the executor cannot cast to an array, map, struct or interval");
   const Datum value = call.value(0);
-  const auto is_number = [](const TypePtr& each) {
-    return arrow::is_numeric(each->id()) || arrow::is_decimal(each->id());
-  };
   if ((is_timestamp(value.type()) && is_number(type)) || (is_number(value.type()) && is_timestamp(type)))
     call.require_utc();
+  if (!call.evaluator.in_utc && is_text(value.type()) && is_timestamp(type) &&
+      static_cast<const arrow::BooleanArray&>(*ends_in_zone(to_array(value, 1))).true_count() > 0)
+    throw CannotRun("a string with a time zone converts to a timestamp only in UTC");
   return cast(value, type);
 }
 
@@ -181,6 +160,17 @@ Datum try_cast_call(const Call& c) {
   return call("if_else", {fits, result, arrow::MakeNullScalar(result.type())});
 }
 
+/// What `dropna` becomes. NaN counts as missing.
+Datum enough_present(const Call& c) {
+  const arrow::compute::NullOptions nan_is_null(true);
+  Datum missing(0);
+  for (size_t i = 1; i < c.size(); ++i)
+    missing = call("add", {missing, cast(call("is_null", {c.value(i)}, &nan_is_null), arrow::int32())});
+  const std::optional<double> least = c.arg(0).type.known() ? std::nullopt : parse_number(c.constant(0));
+  if (!least) throw CannotRun("the plan does not print how many values atleastnnonnulls() asks for");
+  return call("less_equal", {missing, Datum(c.size() - 1 - *least)});
+}
+
 Datum unchanged(const Call& call) { return call.value(0, call.hint); }
 
 }  // namespace
@@ -191,6 +181,12 @@ Datum compare(const std::string& kernel, const Datum& left, const Datum& right) 
   const Datum a = cast(left, type), b = cast(right, type);
   const bool by_ordinals = is_floating(type) && (has_nan(a) || has_nan(b));
   return by_ordinals ? call(kernel, {as_ordinals(a), as_ordinals(b)}) : call(kernel, {a, b});
+}
+
+Datum is_among(const ArrayPtr& values, const ArrayPtr& list) {
+  const arrow::compute::SetLookupOptions options(normalise_zeros(list),
+                                                 arrow::compute::SetLookupOptions::INCONCLUSIVE);
+  return call("is_in", {normalise_zeros(values)}, &options);
 }
 
 Functions logic_functions() {
@@ -206,6 +202,7 @@ Functions logic_functions() {
       {"not", [](const Call& c) { return call("invert", {c.evaluator.test(c.arg(0), c.batch)}); }},
       {"isnull", [](const Call& c) { return call("is_null", {c.value(0)}); }},
       {"isnotnull", [](const Call& c) { return call("is_valid", {c.value(0)}); }},
+      {"atleastnnonnulls", enough_present},
       {"in", is_in},
       {"if", choose},
       {"case", choose},

@@ -32,7 +32,14 @@ void compare_elements(const Call& call, const arrow::ListArray& lists, const Arr
   for (size_t i = 0; i < rows.size(); ++i) visit(rows[i], positions[i], (*flags)[i]);
 }
 
+Datum constant_contains(const Call& c) {
+  const ArrayPtr sought = c.column(1);
+  const std::string printed = c.constant(0);
+  return is_among(sought, values_sought(array_elements(printed), ",", sought));
+}
+
 Datum array_contains(const Call& call) {
+  if (call.arg(0).is_literal()) return constant_contains(call);
   const auto lists = lists_of(call.column(0));
   const ArrayPtr sought = call.column(1, lists->value_type());
   Vec<std::optional<bool>> found(lists->length(), false);
@@ -72,7 +79,7 @@ Datum element(const Call& c, bool from_one) {
 
 Datum list_size(const Call& c) {
   const auto lists = lists_of(c.column(0));
-  const bool legacy = c.size() > 1 && c.constant(1) == "true";
+  const bool legacy = c.size() == 1 || c.constant(1) == "true";  // spark.sql.legacy.sizeOfNull
   return generate<arrow::Int32Type>(arrow::int32(), lists->length(),
                                     [&](int64_t row) -> std::optional<int32_t> {
                                       if (lists->IsValid(row)) return lists->value_length(row);
@@ -101,10 +108,18 @@ Datum named_struct(const Call& call) {
   return ArrayPtr(ok(arrow::StructArray::Make(fields, names)));
 }
 
-ArrayPtr lists_from(const Rows& offsets, const ArrayPtr& elements) {
-  const ArrayPtr starts = generate<arrow::Int32Type>(arrow::int32(), offsets.size(),
-                                                     [&](int64_t i) { return std::optional(offsets[i]); });
-  return ok(arrow::ListArray::FromArrays(*starts, *elements, memory_pool()));
+Datum make_array(const Call& call) {
+  std::vector<Datum> values = call.alike(call.all_places());
+  const bool of_text = is_text(unify(values));
+  std::vector<ArrayPtr> columns;
+  for (size_t i = 0; i < call.size(); ++i) {
+    if (of_text && i > 0 && call.arg(i - 1).is_literal() && call.arg(i).is_literal())
+      throw CannotRun("the plan does not show whether a comma in array() is part of a string");
+    columns.push_back(to_array(values[i], call.batch.rows));
+  }
+  Rows by_row(call.batch.rows * call.size());
+  for (size_t i = 0; i < by_row.size(); ++i) by_row[i] = i % call.size() * call.batch.rows + i / call.size();
+  return lists_of_length(call.size(), call.batch.rows, take(concatenate(columns), by_row));
 }
 
 /// The form in which a range join is bucketed. A null bound gives an empty array, which explodes as null
@@ -141,6 +156,7 @@ Functions nested_functions() {
       {"element_at", [](const Call& call) { return element(call, true); }},
       {"size", list_size},
       {"cardinality", list_size},
+      {"array", make_array},
       {"array_contains", array_contains},
       {"named_struct", named_struct},
       {"sequence", sequence},

@@ -76,8 +76,13 @@ Datum pad_char(const Call& call) {
 
 Function trimmer(const char* kernel) {
   return [=](const Call& c) {
-    const bool given = c.size() > 1 && c.arg(1).is_call("Some");
-    const arrow::compute::TrimOptions options(given ? Call{c.evaluator, c.arg(1), c.batch}.constant(0) : " ");
+    std::string trimmed = " ";
+    if (c.size() > 1 && c.arg(1).is_call("Some")) {
+      trimmed = Call{c.evaluator, c.arg(1), c.batch}.constant(0);
+    } else if (c.size() > 1 && c.arg(1).text != "None") {
+      trimmed = c.constant(1);  // As toJSON has it.
+    }
+    const arrow::compute::TrimOptions options(trimmed);
     return call(kernel, {ArrayPtr(c.texts(0))}, &options);
   };
 }
@@ -92,7 +97,13 @@ const char* comma_between(const Expr& first, const Expr& second) {
   throw CannotRun("the plan does not show whether a comma is part of a string: " + shorten(first.text, 40));
 }
 
+/// These functions may be given a null as well as the word.
+void refuse_null(const Call& call) {
+  if (std::ranges::any_of(call.expr.args, spells_null)) throw CannotRun(kNullOrWord);
+}
+
 Datum concat(const Call& c) {
+  refuse_null(c);
   std::vector<Datum> parts;
   for (size_t i = 0; i < c.size(); ++i) {
     if (i > 0 && c.arg(i - 1).is_literal() && c.arg(i).is_literal())
@@ -104,6 +115,7 @@ Datum concat(const Call& c) {
 }
 
 Datum concat_with_separator(const Call& call) {
+  refuse_null(call);
   std::string separator = call.constant(0);
   size_t first = 1;
   if (call.arg(1).is_literal() && call.arg(1).text.empty())

@@ -1,7 +1,7 @@
 #include <cmath>
 
 #include "base/text.h"
-#include "execute/expr/calendar.h"
+#include "execute/columns/calendar.h"
 #include "execute/expr/function.h"
 #include "execute/expr/literal.h"
 

@@ -4,12 +4,14 @@
 
 #include "base/text.h"
 #include "execute/expr/function.h"
+#include "execute/operators/pivot.h"
 
 namespace planlint {
 namespace {
 
 // In a batch of arguments, the first column is the group, and the others have the ids 0, 1, ...
 constexpr ColumnId kGroupColumn = -1;
+constexpr ColumnId kSlotColumn = -2;  ///< Of a pivot.
 
 ArrayPtr weights_of(const Batch& arguments) {
   return arguments.weights ? arguments.weights : to_array(Datum(1.0), arguments.rows);
@@ -38,8 +40,7 @@ AggregateCall::AggregateCall(const Expr& function) {
     throw CannotRun("the plan cuts short or garbles " + shorten(call.text, 60));
   if (filtered) filter = &function.args[1];
   std::string_view text = call.text;
-  merges = consume(text, "merge_");
-  if (!consume(text, "partial_")) consume(text, "finalmerge_");
+  for (const char* step : {"partial_", "merge_", "finalmerge_"}) consume(text, step);
   name = lower(text);
   distinct = call.args.size() == 1 && call.args[0].is_call("distinct");
   args = distinct ? call.args[0].args : call.args;
@@ -68,7 +69,7 @@ Accumulator::Accumulator(const Expr& function, const Batch& shape, const Evaluat
   for (const ArrayPtr& column : empty_.columns) types.push_back(column->type());
   if (call_.distinct || call_.picks_a_row())
     seen_.emplace(call_.distinct && !call_.picks_a_row() ? types : std::vector{types[0]});
-  if (!call_.picks_a_row()) choose_kernels(types[1]);
+  if (!call_.picks_a_row() && !call_.pivots()) choose_kernels(types[1]);
 }
 
 void Accumulator::use(const std::string& kernel, const Feed& feed,
@@ -116,6 +117,11 @@ void Accumulator::choose_kernels(const TypePtr& type) {
 Batch Accumulator::arguments_of(const Batch& batch, const ArrayPtr& groups) const {
   Batch arguments{batch.rows, {kGroupColumn}, {groups}, batch.weights};
   Datum counts = call_.filter ? evaluator_.test(*call_.filter, batch) : Datum(true);
+  if (call_.pivots()) {
+    arguments.set(kSlotColumn, pivot_slots(call_.args, batch, evaluator_));
+    arguments.set(0, evaluator_.column(call_.args[1], batch));
+    return arguments.filter(call("and_kleene", {counts, call("is_valid", {arguments.find(kSlotColumn)})}));
+  }
   const bool keeps_nulls = call_.picks_a_row() && call_.args.back().text != "true";
   for (size_t i = 0; i < (call_.name == "count" ? call_.args.size() : 1); ++i) {
     if (call_.name == "count" && i > 0 && call_.args[i].is_literal()) continue;
@@ -143,21 +149,27 @@ void Accumulator::add(const Batch& batch, const ArrayPtr& groups, int64_t group_
   Batch arguments = arguments_of(batch, groups);
   if (seen_) arguments = first_seen(arguments);
   if (repeats_rows_) arguments = arguments.expanded();
-  if (call_.picks_a_row()) picked_.push_back(arguments);
+  if (kernels_.empty()) picked_.push_back(arguments);
   for (auto& [kernel, feed] : kernels_) kernel.add(feed(arguments), arguments.columns[0], group_count);
 }
 
 ArrayPtr Accumulator::finish(int64_t group_count) {
-  if (!call_.picks_a_row()) {
-    std::vector<ArrayPtr> results;
-    for (auto& [kernel, feed] : kernels_) results.push_back(kernel.finish(group_count));
-    return combine_(results);
-  }
+  if (kernels_.empty()) return finish_picks(group_count);
+  std::vector<ArrayPtr> results;
+  for (auto& [kernel, feed] : kernels_) results.push_back(kernel.finish(group_count));
+  return combine_(results);
+}
+
+ArrayPtr Accumulator::finish_picks(int64_t group_count) const {
   const Batch picked = picked_.empty() ? empty_ : concatenate(picked_);
   const uint32_t* group = picked.columns[0]->data()->GetValues<uint32_t>(1);
-  Rows by_group(group_count, -1);
-  for (int32_t row = 0; row < picked.rows; ++row) by_group[group[row]] = row;
-  return take(picked.find(0), by_group);
+  const int32_t slots = call_.pivots() ? pivot_slot_count(call_.args) : 1;
+  const int32_t* slot = call_.pivots() ? picked.find(kSlotColumn)->data()->GetValues<int32_t>(1) : nullptr;
+  check_row_count(1.0 * group_count * slots);
+  Rows chosen(group_count * slots, -1);
+  for (int32_t row = 0; row < picked.rows; ++row) chosen[group[row] * slots + (slot ? slot[row] : 0)] = row;
+  const ArrayPtr values = take(picked.find(0), chosen);
+  return call_.pivots() ? lists_of_length(slots, group_count, values) : values;
 }
 
 }  // namespace planlint

@@ -17,7 +17,8 @@ struct AggregateCall {
   Exprs args;
   const Expr* filter = nullptr;
   bool distinct = false;
-  bool merges = false;  ///< It merges the states of an earlier step, which has its arguments and filter.
+
+  bool pivots() const { return name == "pivotfirst"; }
 
   /// Whether its value depends on the order of the rows.
   bool picks_a_row() const {
@@ -50,6 +51,7 @@ class Accumulator {
            const arrow::compute::FunctionOptions* options = nullptr);
   Batch arguments_of(const Batch& batch, const ArrayPtr& groups) const;
   Batch first_seen(const Batch& arguments);
+  ArrayPtr finish_picks(int64_t group_count) const;
 
   AggregateCall call_;
   const Evaluator& evaluator_;

@@ -18,8 +18,11 @@ class ExplodeRows : public Operator {
     const bool known = (numbered_ || generator.is_call("explode")) && generator.args.size() == 1;
     if (!known) throw CannotRun(fmt::format("the executor cannot run {}()", shorten(generator.text, 60)));
     lists_ = generator.args[0];
-    if (lists_.is_literal()) throw CannotRun("the plan does not print the values of a constant array");
-    const TypePtr type = require(lists_, columns).type;
+    if (lists_.is_literal() && !node.output.empty()) {
+      const TypePtr element = arrow_type(node.output.back().type);
+      hint_ = arrow::list(element ? element : arrow::null());
+    }
+    const TypePtr type = require(lists_, columns, hint_).type;
     if (type->id() != arrow::Type::LIST && type->id() != arrow::Type::MAP)
       throw CannotRun("explode() of a " + type_name(*type));
     std::vector<ArrayPtr> made = elements_of(nulls(type, 0), {}, {});
@@ -30,9 +33,18 @@ class ExplodeRows : public Operator {
       columns.push_back({node.output[i].id, node.output[i].text, made[i]->type()});
       made_.push_back(node.output[i].id);
     }
+    if (hint_) note_reading_of_constant(made.back()->type());
   }
 
  private:
+  /// A constant prints with no quotes, and its dates and timestamps print as integers.
+  void note_reading_of_constant(const TypePtr& element) {
+    const std::string array = shorten(lists_.text, 40);
+    if (is_text(element)) caveats.add({fmt::format("no string of {} holds a comma", array)});
+    if (is_text(element) || !is_untyped(hint_->field(0)->type())) return;
+    columns.back().caveats.add({fmt::format("{} is an array<{}>", array, type_name(*element))});
+  }
+
   std::vector<ArrayPtr> elements_of(const ArrayPtr& lists, const Rows& places, const Rows& positions) const {
     std::vector<ArrayPtr> made;
     if (numbered_) {
@@ -53,7 +65,7 @@ class ExplodeRows : public Operator {
     input_->run(Request{input_->own(request.columns), request.in_order}.with(columns_of(lists_)),
                 [&](const Batch& batch) {
                   const auto lists =
-                      std::static_pointer_cast<arrow::ListArray>(evaluator().column(lists_, batch));
+                      std::static_pointer_cast<arrow::ListArray>(evaluator().column(lists_, batch, hint_));
                   Rows parents, places, positions;
                   for (int32_t row = 0; row < batch.rows; ++row) {
                     const int32_t length = lists->IsValid(row) ? lists->value_length(row) : 0;
@@ -73,6 +85,7 @@ class ExplodeRows : public Operator {
   bool outer_;
   bool numbered_ = false;
   Expr lists_;
+  TypePtr hint_;  ///< Set for a constant array.
   ColumnIds made_;
 };
 

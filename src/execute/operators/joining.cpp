@@ -9,10 +9,6 @@
 namespace planlint {
 namespace {
 
-bool gives_both_sides(JoinType type) {
-  return type != JoinType::LeftSemi && type != JoinType::LeftAnti && type != JoinType::Existence;
-}
-
 ProbeMode mode_of(JoinType type) {
   switch (type) {
     case JoinType::Inner:
@@ -26,6 +22,10 @@ ProbeMode mode_of(JoinType type) {
 }
 
 }  // namespace
+
+bool gives_both_sides(JoinType type) {
+  return type != JoinType::LeftSemi && type != JoinType::LeftAnti && type != JoinType::Existence;
+}
 
 Joining::Joining(const Node& node, const OperatorPtr& left, const OperatorPtr& right)
     : Operator(left), join_(*node.as<Join>()), right_(right) {

@@ -82,14 +82,10 @@ ColumnInfo Operator::describe(const Expr& expr, const std::vector<ColumnInfo>& i
   walk(expr, [&](const Expr& part) {
     const ColumnInfo* source = part.is_column() ? find_column(inputs, part.id) : nullptr;
     if (source && !find_column(read, source->id)) read.push_back(*source);
-    if (source && source->name.size() > part.text.size() && source->name.ends_with(part.text)) {
-      // The parser took the front of an odd name for something else.
-      const std::string_view front = source->name.substr(0, source->name.size() - part.text.size());
-      if (front.ends_with(", "))
-        workspace_.evaluator.commas_in_names[part.id] = split(front, ", ").size() - 1;
-      if (!front.ends_with(", ") && front.ends_with(' '))
-        made.problem = "the plan garbles the name " + std::string(source->name);
-    }
+    // The parser took the front of an odd name for something else.
+    if (std::string_view front = source ? source->name : "";
+        consume_suffix(front, part.text) && front.ends_with(' '))
+      made.problem = "the plan garbles the name " + std::string(source->name);
     if (const auto result = workspace_.subquery_results.find(part.text);
         part.kind == ExprKind::Subquery && result != workspace_.subquery_results.end()) {
       source = &result->second;

@@ -63,6 +63,11 @@ class TableScan : public Operator {
     }
     const auto field = std::ranges::find_if(
         fields_, [&](auto& known) { return equals_ignoring_case(known.name, column.text); });
+    if (field != fields_.end() && contains(field->type, " collate ")) {
+      columns.push_back(
+          {column.id, column.text, nullptr, "the executor cannot compare strings by a collation"});
+      return;
+    }
     TypePtr type = field == fields_.end() ? arrow_type(column.type) : printed_type(field->type);
     if (!type) type = table_.type_of(column.text);
     columns.push_back({column.id, column.text, type});

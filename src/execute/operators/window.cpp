@@ -174,8 +174,6 @@ class WindowFunction {
 
   /// Spark prints the offset of LAG and LEAD as a frame of one row.
   ArrayPtr shifted() const {
-    if (call_.args.size() > 3 && call_.args[3].text == "true")
-      throw CannotRun("the executor cannot run IGNORE NULLS in " + call_.name + "()");
     const ArrayPtr values = argument(0);
     Rows chosen(sorted_.rows);
     for (int32_t at = 0; at < sorted_.rows; ++at)
@@ -218,6 +216,9 @@ class WindowRows : public Operator {
         if (!read.type) throw CannotRun(read.problem);
         result.caveats.add(read.caveats);
       });
+      // A plan prints them the same with and without it.
+      if (over.args[0].is_call("lag") || over.args[0].is_call("lead"))
+        result.caveats.add({std::string(over.args[0].text) + "() has no IGNORE NULLS"});
       result.type = WindowFunction(over, input_->shape(), evaluator()).values()->type();
     } catch (const CannotRun& reason) {
       result.problem = reason.what();

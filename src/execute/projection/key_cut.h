@@ -2,26 +2,34 @@
 
 #include <vector>
 
-#include "plan/plan.h"
+#include "execute/operators/operator.h"
 
 namespace planlint {
 
-/// Rows that were sampled by a hash of these columns: each key has all of its rows in the sample, or none.
+/// Rows that were sampled by a hash of some columns: each key has all of its rows in the sample, or none.
 struct KeyCut {
-  std::vector<int64_t> columns;  ///< Empty for any other rows.
-  double scale = 1;              ///< The keys that each sampled key stands for.
+  /// For each column of the key, the ids that hold its value. Empty for any other rows.
+  std::vector<ColumnIds> parts;
+  double scale = 1;  ///< The keys that each sampled key stands for.
+
+  /// The cut of a scan that gives `columns`.
+  static KeyCut of_scan(const std::vector<ColumnInfo>& columns, const std::vector<std::string>& names,
+                        double scale);
 
   /// Whether the cut's columns are all among these keys, so that no group is split.
   bool is_within(Exprs keys) const;
 
-  /// Whether a join on these keys finds a key of one side in the other, as it would in production.
-  bool matches(Exprs keys, const KeyCut& other, Exprs other_keys) const;
+  /// Whether a join finds each key of this, its left side, in the right side as it would in production.
+  bool matches(const Join& join, const KeyCut& right) const;
 
-  /// The cut of a scan that gives `output`.
-  static KeyCut of_scan(Exprs output, const std::vector<std::string>& names, double scale);
+  /// The cut of such a join's result, where both sides' columns hold the key.
+  KeyCut joined(const Join& join, const KeyCut& right) const;
 
-  /// The same columns under the ids that an operator gives them.
+  /// With the aliases that an operator gives its columns.
   KeyCut through(Exprs output) const;
+
+  /// For an operator that gives the same columns under other ids.
+  KeyCut renamed(const std::vector<ColumnInfo>& before, const std::vector<ColumnInfo>& after) const;
 };
 
 }  // namespace planlint

@@ -58,6 +58,12 @@ Projection of_side(const Projection& rows, const Scaled& side) {
                        side);
 }
 
+/// Keys differ in their rows, so the scales of two tables differ somewhat even at one fraction.
+bool same_fraction(const KeyCut& a, const KeyCut& b) {
+  constexpr double kChance = 1.5;
+  return std::max(a.scale, b.scale) < kChance * std::min(a.scale, b.scale);
+}
+
 }  // namespace
 
 Projector::Projector(const Plan& plan, const BoundPlan& run, const Statistics& statistics,
@@ -75,7 +81,7 @@ const std::optional<Scaled>& Projector::operator[](NodeId id) {
     std::optional<Scaled> projected;
     try {
       projected = project(id);
-      if (projected) projected->cut = cut_of(id);
+      if (projected) projected->cut = cut_of(id, *projected);
     } catch (const OverLimit&) {  // The counts stand, and the estimator goes on from the nodes below.
       projected.reset();
     }
@@ -84,18 +90,26 @@ const std::optional<Scaled>& Projector::operator[](NodeId id) {
   return known_.at(id);
 }
 
-KeyCut Projector::cut_of(NodeId id) {
+KeyCut Projector::cut_of(NodeId id, const Scaled& rows) {
   const Node& node = plan_[id];
+  const Operator& op = *run_[id].op;
   if (const Table* table = run_[id].table)
-    return KeyCut::of_scan(node.output, table->sample_key(), table_scale(*table));
-  const Aggregate* aggregate = node.as<Aggregate>();
-  for (const NodeId child : node.op == Op::Union ? std::vector<NodeId>() : node.children) {
-    const std::optional<Scaled>& input = (*this)[child];
-    if (!input || input->cut.columns.empty() || (aggregate && !input->cut.is_within(aggregate->keys)))
-      continue;
-    return input->cut.through(node.output);
+    return KeyCut::of_scan(op.columns, table->sample_key(), table_scale(*table));
+  if (node.op == Op::Union || node.op == Op::Limit || !rows.sampled) return {};
+  const auto cut_at = [&](NodeId input) { return (*this)[input] ? (*this)[input]->cut : KeyCut(); };
+  const NodeId source = node.reuses != kNoNode ? node.reuses : node.children[0];
+  const KeyCut cut = cut_at(source);
+  if (node.reuses != kNoNode || node.op == Op::Cache)
+    return cut.renamed(run_[source].op->visible_columns(), op.visible_columns());
+  if (const Join* join = node.as<Join>(); join && gives_both_sides(join->type)) {
+    const KeyCut right = cut_at(node.children[1]);
+    if (!cut.matches(*join, right)) return cut.parts.empty() ? right : cut;
+    KeyCut both = cut.joined(*join, right);
+    if (!same_fraction(cut, right)) both.scale = std::max(cut.scale, right.scale);
+    return both;
   }
-  return {};
+  const Aggregate* aggregate = node.as<Aggregate>();
+  return aggregate && !cut.is_within(aggregate->keys) ? KeyCut() : cut.through(node.output);
 }
 
 std::map<NodeId, double> Projector::total_scales() {
@@ -160,7 +174,7 @@ std::optional<Scaled> Projector::project(NodeId id) {
     return of_window_test(id, count, input);
   if (bound.join) return of_join(id, count, input, inputs[1]);
   if (bound.grouping) return of_groups(id, count, input);
-  const bool whole_groups = !input.cut.columns.empty() && input.scale < 1.01 * input.cut.scale;
+  const bool whole_groups = !input.cut.parts.empty() && input.scale < 1.01 * input.cut.scale;
   if (!bound.op->caveats.totals || below.totals || count == input.count || whole_groups)
     return scaled(project_rows(count, input, prior(id)), count, input.scale);
   if (count == 0) return std::nullopt;
@@ -185,12 +199,15 @@ Scaled Projector::of_window_test(NodeId id, double count, const Scaled& input) c
 }
 
 Scaled Projector::of_groups(NodeId id, double count, const Scaled& input) const {
-  if (const Aggregate* aggregate = plan_[id].as<Aggregate>();
-      aggregate && input.cut.is_within(aggregate->keys)) {
-    return scaled(project_count(count, input.cut.scale, sampled_share(input) / std::max(1.0, count)), count,
+  const auto [once, twice] = run_[id].grouping->rare_groups();
+  if (input.cut.is_within(plan_[id].as<Aggregate>()->keys)) {
+    // A join with another sample may have thinned the rows of the sampled keys.
+    const Projection groups =
+        project_distinct(count, once, twice, input.scale / input.cut.scale, std::nullopt);
+    const Projection keys = project_count(1, input.cut.scale, sampled_share(input) / std::max(1.0, count));
+    return scaled({groups.value * keys.value, groups.low * keys.low, groups.high * keys.high}, count,
                   input.cut.scale);
   }
-  const auto [once, twice] = run_[id].grouping->rare_groups();
   const double most = std::min(input.rows.high, estimates_[id].rows.estimate.upper.value_or(input.rows.high));
   return scaled(at_most(project_distinct(count, once, twice, input.scale, prior(id)), std::max(count, most)),
                 count, 1);
@@ -228,10 +245,16 @@ Projection Projector::of_pairs(NodeId id, const MatchProfile* profiles, const Sc
 }
 
 /// Both sides hold the same keys, so a result stands for one draw of its key, not for one draw of each side.
-Scaled Projector::of_join_on_cut(NodeId id, double count, const Scaled& left, const Scaled& right) const {
-  const double keys = std::sqrt(left.cut.scale * right.cut.scale);
+std::optional<Scaled> Projector::of_join_on_cut(NodeId id, double count, const Scaled& left,
+                                                const Scaled& right) const {
   const JoinType type = plan_[id].as<Join>()->type;
   const bool has_pairs = type == JoinType::Inner || type == JoinType::Cross;
+  // At different fractions, the smaller sample's keys are among the larger's, whose other rows only seem to
+  // have no match.
+  const bool alike = same_fraction(left.cut, right.cut);
+  if (!alike && !has_pairs) return std::nullopt;
+  const double keys =
+      alike ? std::sqrt(left.cut.scale * right.cut.scale) : std::min(left.cut.scale, right.cut.scale);
   const double scale = has_pairs                      ? left.scale * right.scale / keys
                        : type == JoinType::RightOuter ? right.scale
                                                       : left.scale;
@@ -244,12 +267,11 @@ Scaled Projector::of_join_on_cut(NodeId id, double count, const Scaled& left, co
                 scale);
 }
 
-Scaled Projector::of_join(NodeId id, double count, const Scaled& left, const Scaled& right) const {
+std::optional<Scaled> Projector::of_join(NodeId id, double count, const Scaled& left,
+                                         const Scaled& right) const {
   const JoinType type = plan_[id].as<Join>()->type;
   if (type == JoinType::Existence || type == JoinType::LeftSingle) return left;
-  const Join& details = *plan_[id].as<Join>();
-  if (left.cut.matches(details.left_keys, right.cut, details.right_keys))
-    return of_join_on_cut(id, count, left, right);
+  if (left.cut.matches(*plan_[id].as<Join>(), right.cut)) return of_join_on_cut(id, count, left, right);
   Joining& join = *run_[id].join;
   const MatchProfile of_left = join.profile(Side::Left);
   if (type == JoinType::LeftSemi || type == JoinType::LeftAnti) {

@@ -37,9 +37,10 @@ class Projector {
   Scaled of_scan(NodeId id, double count) const;
   Scaled of_window_test(NodeId id, double count, const Scaled& input) const;
   Scaled of_groups(NodeId id, double count, const Scaled& input) const;
-  Scaled of_join(NodeId id, double count, const Scaled& left, const Scaled& right) const;
-  Scaled of_join_on_cut(NodeId id, double count, const Scaled& left, const Scaled& right) const;
-  KeyCut cut_of(NodeId id);
+  std::optional<Scaled> of_join(NodeId id, double count, const Scaled& left, const Scaled& right) const;
+  std::optional<Scaled> of_join_on_cut(NodeId id, double count, const Scaled& left,
+                                       const Scaled& right) const;
+  KeyCut cut_of(NodeId id, const Scaled& rows);
   Projection of_pairs(NodeId id, const MatchProfile* profiles, const Scaled* sides) const;
   std::optional<double> prior(NodeId id) const;
   double table_scale(const Table& table) const;

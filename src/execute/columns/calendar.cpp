@@ -1,4 +1,4 @@
-#include "execute/expr/calendar.h"
+#include "execute/columns/calendar.h"
 
 #include <fmt/core.h>
 
