@@ -367,10 +367,21 @@ class ExpressionParser {
     }
     const bool distinct = eat("distinct ");
     const Slot slot = name == "MakeDecimal" ? Slot::Choice : Slot::Argument;  // It prints no spaces.
-    for (bool more = peek() != ')'; more; more = eat(", ") || eat(",")) push(named(slot));
+    for (bool more = peek() != ')'; more; more = eat(", ") || eat(","))
+      push(name.ends_with("pivotfirst") ? pivot_argument() : named(slot));
     expect(")");
     if (distinct) push(call("distinct", mark));
     return call(name == "RLIKE" ? "rlike" : name, mark);
+  }
+
+  /// A pivot reads a column that Spark names by its SQL, alias and all: `count(1) AS n#7L`.
+  Expr pivot_argument() {
+    const size_t start = at_;
+    const Expr expr = named(Slot::Argument);
+    const std::string_view printed = since(start);
+    const size_t hash = printed.rfind('#');
+    if (expr.kind != ExprKind::Alias || hash == std::string_view::npos) return expr;
+    return make_column(printed.substr(0, hash), printed.substr(hash));
   }
 
   Expr case_when() {
