@@ -161,15 +161,18 @@ def test_a_literal_that_may_stand_for_something_else(verify, work, test, outcome
 
 
 def test_a_subquery_whose_result_simple_mode_leaves_out(verify):
-    def join_where(test, function):
-        total = tree(f"HashAggregate(keys=[], functions=[{function}])", SCAN_ORDERS.replace("#", "#1"))
+    def join_where(test, kind):
+        scan = SCAN_ORDERS.replace("amount:double", f"amount:{kind}")
+        total = tree("HashAggregate(keys=[], functions=[avg(amount#14)])", scan.replace("#", "#1"))
         subquery = "Subquery subquery#20, [id=#30]"
-        host = f"Filter ({test} {subquery})\n" + tree("", tree(subquery, total)).replace("\n", "\n:  ")[1:]
-        return verify(key_join(f"{host}\n+- {SCAN_ORDERS}")).joins[0]
+        host = f"Filter ({test} < {subquery})\n" + tree("", tree(subquery, total)).replace("\n", "\n:  ")[1:]
+        return verify(key_join(f"{host}\n+- {scan}")).joins[0]
 
-    join = join_where("amount#4 <", "avg(amount#14)")
+    join = join_where("cast(amount#4 as decimal(13,6))", "decimal(9,2)")
     assert (join["rows"]["measured"], "subquery" in join["assumption"]) == (2, True)
-    assert "result of a subquery" in join_where("cast(id#1L as decimal(23,1)) <", "max(id#11L)")["skipped"]
+    # That is the type of 2 * avg(amount), and any arithmetic on a double looks like none.
+    assert "result of a subquery" in join_where("cast(amount#4 as decimal(15,6))", "decimal(9,2)")["skipped"]
+    assert "result of a subquery" in join_where("amount#4", "double")["skipped"]
 
 
 def test_a_timestamp_with_an_offset_is_read_on_the_sessions_clock(verify):

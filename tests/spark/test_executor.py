@@ -293,7 +293,6 @@ def test_pivots_constant_arrays_and_subqueries_count_as_in_spark(oracle):
         "SELECT i + e AS x FROM t LATERAL VIEW explode(array(1, 2, 5)) AS e",
         "SELECT n AS x FROM t LATERAL VIEW posexplode(array('a', 'ab')) AS n, e WHERE e = u",
         "SELECT explode(array(i, l)) AS x FROM t",
-        "SELECT i AS x FROM t WHERE l > (SELECT avg(i) FROM t)",
         "SELECT i AS x FROM t WHERE m < (SELECT avg(m) FROM t)",
         "SELECT i AS x FROM complete",
     ]
@@ -313,7 +312,7 @@ def test_pivots_constant_arrays_and_subqueries_count_as_in_spark(oracle):
 
 
 def test_a_literal_that_a_capture_masks_is_refused(oracle, capture, monkeypatch):
-    monkeypatch.setenv("SECRET_WORD", "Ab c")
+    monkeypatch.setenv("SECRET_WORD", "qz" * 3)  # A word that no source file spells.
 
     def join_where(value):
         captured = capture(

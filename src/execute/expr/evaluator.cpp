@@ -51,11 +51,9 @@ Datum Evaluator::value(const Expr& expr, const Batch& batch, const TypePtr& hint
       throw CannotRun(fmt::format("the plan does not say how {} is computed", expr.text));
     case ExprKind::Literal: return literal_value(expr, hint);
     case ExprKind::Alias: return value(expr.args[0], batch, expr.type.known() ? arrow_type(expr.type) : hint);
-    case ExprKind::Subquery: {
-      const ArrayPtr rows = Call{*this, expr, batch}.subquery_rows(expr);
-      if (rows->length() > 1) throw CannotRun("a scalar subquery gives more than one row");
-      return rows->length() == 0 ? arrow::MakeNullScalar(rows->type()) : ok(rows->GetScalar(0));
-    }
+    case ExprKind::Subquery:
+      if (assumed_subqueries.contains(expr.text)) throw CannotRun(kSubqueryNotPrinted);
+      return Call{*this, expr, batch}.subquery_value(expr);
     case ExprKind::Call: {
       const Expr call = without_invoke(expr);
       const auto found = all_functions().find(lower(call.text));
@@ -149,6 +147,12 @@ ArrayPtr Call::subquery_rows(const Expr& subquery) const {
   if (found == evaluator.subqueries.end())
     throw CannotRun("the plan does not print " + std::string(subquery.text));
   return found->second;
+}
+
+Datum Call::subquery_value(const Expr& subquery) const {
+  const ArrayPtr rows = subquery_rows(subquery);
+  if (rows->length() > 1) throw CannotRun("a scalar subquery gives more than one row");
+  return rows->length() == 0 ? arrow::MakeNullScalar(rows->type()) : ok(rows->GetScalar(0));
 }
 
 Function with_arity(size_t arity, const Function& function) {

@@ -28,7 +28,7 @@ class Evaluator {
   /// Each subquery's rows, by name. Until it has run, an empty array of its type.
   std::map<std::string_view, ArrayPtr> subqueries;
 
-  /// Those whose result the plan does not print, and is taken to be their one aggregate function.
+  /// Those whose result the plan does not print. Only a comparison can show it to be their one function.
   std::set<std::string_view> assumed_subqueries;
 
   bool in_utc = true;  ///< Whether that is the session's time zone.

@@ -63,6 +63,7 @@ struct Call {
   std::vector<Datum> alike(const std::vector<size_t>& places, const TypePtr& fallback = nullptr) const;
 
   ArrayPtr subquery_rows(const Expr& subquery) const;
+  Datum subquery_value(const Expr& subquery) const;
 };
 
 /// Casts all to their common type, and gives it.

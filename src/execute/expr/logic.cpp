@@ -22,20 +22,25 @@ Datum as_ordinals(const Datum& value) {
   return value.is_scalar() ? Datum(ok(numbers->GetScalar(0))) : Datum(numbers);
 }
 
-/// Spark gives both sides one type, so another type shows that a subquery computes more than we assumed.
-void check_assumed_subquery(const Call& call, const std::vector<Datum>& sides) {
-  const auto assumed = [&](const Expr& side) {
-    return call.evaluator.assumed_subqueries.contains(side.text);
-  };
-  if (std::ranges::none_of(call.expr.args, assumed) || std::ranges::any_of(call.expr.args, needs_hint))
-    return;
-  if (!sides[0].type()->Equals(*sides[1].type())) throw CannotRun(kSubqueryNotPrinted);
+/// Spark gives both sides one type, and arithmetic on a decimal changes its digits. So where the other side
+/// is a decimal of just the function's type, the subquery computes nothing from it. No other type tells.
+std::vector<Datum> with_assumed_subquery(const Call& call, size_t place) {
+  if (needs_hint(call.arg(1 - place))) throw CannotRun(kSubqueryNotPrinted);
+  std::vector<Datum> sides(2, call.value(1 - place));
+  sides[place] = call.subquery_value(call.arg(place));
+  const TypePtr& type = sides[0].type();
+  if (!is_decimal(type) || !type->Equals(*sides[1].type()) ||
+      as_decimal_type(*type).precision() == kMaxPrecision)
+    throw CannotRun(kSubqueryNotPrinted);
+  return sides;
 }
 
 std::vector<Datum> compared(const Call& call) {
+  for (size_t i = 0; i < 2; ++i) {
+    if (call.evaluator.assumed_subqueries.contains(call.arg(i).text)) return with_assumed_subquery(call, i);
+  }
   std::vector<Datum> sides = call.alike({0, 1});
   for (size_t i = 0; i < 2; ++i) sides[i] = call.never_null(i, sides[i]);
-  check_assumed_subquery(call, sides);
   return sides;
 }
 
