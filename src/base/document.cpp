@@ -58,7 +58,8 @@ std::vector<Value> Value::parts() const {
 void Value::allow_keys(std::initializer_list<std::string_view> keys) const {
   for (const Value& entry : entries()) {
     if (std::ranges::find(keys, entry.key()) == keys.end()) {
-      entry.fail(fmt::format("unknown key '{}'", entry.key()), suggest(entry.key(), keys));
+      entry.fail(fmt::format("unknown key '{}'", entry.key()),
+                 comma_help(entry.key()).empty() ? suggest(entry.key(), keys) : comma_help(entry.key()));
     }
   }
 }

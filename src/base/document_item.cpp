@@ -167,7 +167,8 @@ DocumentItem parse_yaml(const std::string& text) {
     }
     return std::move(first.root);
   } catch (const YAML::Exception& error) {
-    throw InputError("", error.mark.line + 1, "this is not valid YAML: " + error.msg);
+    throw InputError("", error.mark.line + 1, "this is not valid YAML: " + error.msg,
+                     contains(text, "\n\t") ? "indent with spaces, not tabs" : "");
   }
 }
 
@@ -207,7 +208,7 @@ DocumentItem parse_document(const std::string& text) {
   }
   if (const DocumentItem* repeated = repeated_key(items.root)) {
     throw InputError("", line_in_document(repeated, items.root, text),
-                     "'" + repeated->key + "' is given twice");
+                     "'" + repeated->key + "' is given twice", comma_help(repeated->key));
   }
   return std::move(items.root);
 }

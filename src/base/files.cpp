@@ -61,7 +61,8 @@ void InputFile::read_rest(std::string& bytes) {
 }
 
 std::string decode_text(std::string bytes) {
-  if (bytes.starts_with("\xFF\xFE")) {
+  if (is_utf16(bytes)) {
+    if (bytes[0] == '\xFE') swab(std::string(bytes).data(), bytes.data(), static_cast<ssize_t>(bytes.size()));
     std::u16string units(bytes.size() / 2, 0);
     std::memcpy(units.data(), bytes.data(), units.size() * 2);
     try {

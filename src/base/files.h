@@ -23,6 +23,11 @@ class InputFile {
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
 };
 
+/// Whether the bytes start with the mark of UTF-16, in either order.
+inline bool is_utf16(std::string_view bytes) {
+  return bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
+}
+
 /// UTF-8 without a byte order mark. Windows PowerShell's `>` writes UTF-16, and marks it.
 std::string decode_text(std::string bytes);
 

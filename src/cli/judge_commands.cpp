@@ -66,8 +66,7 @@ int run_baseline(Request& request) {
   if (print_errors(outcome))
     throw InputError(output, 0, "the baseline was not written, since it would be incomplete");
 
-  const size_t entries = write_baseline(
-      outcome, output, [&](const std::string& file) { return inputs.speak_for(file, settings); });
+  const size_t entries = write_baseline(outcome, output, spoken_for(outcome, inputs, settings));
   print(fmt::format("accepted {} in {}\n", format_count(entries, "finding"), log_text(output)));
   if (absolute_path(output) != settings.baseline) {
     print(

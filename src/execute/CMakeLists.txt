@@ -33,7 +33,7 @@ add_executable(planlint-data main.cpp)
 target_link_libraries(planlint-data PRIVATE planlint_execute)
 
 # GNU ld refuses to hide a static library's symbol that Arrow also takes from its own copy of that library.
-if(PLANLINT_STATIC)
+if(PLANLINT_STATIC OR NOT PLANLINT_ARROW_PREFIX IN_LIST CMAKE_PREFIX_PATH)
   find_program(DATA_LINKER NAMES ld.gold ld.mold ld.lld REQUIRED)
   cmake_path(GET DATA_LINKER EXTENSION linker)
   string(REPLACE "." "-fuse-ld=" linker ${linker})

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <set>
 
 #include "base/text.h"
@@ -152,9 +153,12 @@ class Conclusion {
   }
 
   void note_unused(const Baseline& baseline, const Settings& settings) {
+    const std::vector<const BaselineEntry*> unused = baseline.unused();
+    if (unused.empty()) return;
+    const auto is_spoken_for = spoken_for(outcome_, inputs_, settings);
     std::vector<std::string> entries;
-    for (const BaselineEntry* entry : baseline.unused()) {
-      if (inputs_.speak_for(entry->file, settings)) {
+    for (const BaselineEntry* entry : unused) {
+      if (is_spoken_for(entry->file)) {
         entries.push_back(entry->rule + " in " + display_path(entry->file));
       }
     }
@@ -171,6 +175,21 @@ class Conclusion {
 };
 
 }  // namespace
+
+std::function<bool(const std::string&)> spoken_for(const Outcome& outcome, const Inputs& inputs,
+                                                   const Settings& settings) {
+  std::set<std::string> judged;
+  for (const FileOutcome& file : outcome.files) {
+    if (file.judged) judged.insert(absolute_path(file.job.empty() ? file.path : file.job));
+  }
+  return [judged = std::move(judged), &inputs, &settings](const std::string& file) {
+    if (judged.contains(file)) return true;
+    std::error_code ignored;
+    if ((file.ends_with(".py") || file.ends_with(".sql")) && std::filesystem::exists(file, ignored))
+      return false;
+    return inputs.cover(file) || (inputs.cover(settings) && is_within(file, folder_of(settings.file)));
+  };
+}
 
 Outcome conclude(std::vector<JudgedFile> files, const Inputs& inputs, bool report_unused) {
   return Conclusion(inputs).conclude(std::move(files), report_unused);

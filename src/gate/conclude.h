@@ -9,4 +9,9 @@ namespace planlint {
 /// nothing.
 Outcome conclude(std::vector<JudgedFile> files, const Inputs& inputs, bool report_unused);
 
+/// Says of a file, by its absolute path, whether the run would have had every finding that lies in it. A
+/// job's source is spoken for only by its captures, which a run over the saved plans does not have.
+std::function<bool(const std::string&)> spoken_for(const Outcome& outcome, const Inputs& inputs,
+                                                   const Settings& settings);
+
 }  // namespace planlint

@@ -121,10 +121,6 @@ bool Inputs::cover(const Settings& settings) const {
   return std::ranges::all_of(settings.paths, [&](const std::string& path) { return cover(path); });
 }
 
-bool Inputs::speak_for(std::string_view absolute, const Settings& settings) const {
-  return cover(absolute) || (cover(settings) && is_within(absolute, folder_of(settings.file)));
-}
-
 Inputs find_inputs(std::vector<std::string> paths, Projects& projects,
                    const std::vector<std::string>& outputs) {
   if (paths.empty()) {

@@ -27,9 +27,6 @@ struct Inputs {
 
   /// Whether it takes in all of a project's plans, so that what matched nothing is of no use.
   bool cover(const Settings& settings) const;
-
-  /// Whether it would have every finding placed in this file, which may be a job's source.
-  bool speak_for(std::string_view absolute, const Settings& settings) const;
 };
 
 /// Walks folders, passing over hidden and excluded entries and the files in `outputs`. With no paths it takes

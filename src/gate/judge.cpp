@@ -54,6 +54,7 @@ class FileJudge {
 
     std::optional<size_t> index;
     if (!plan.nodes.empty()) {
+      if (plan[0].origin != nullptr) result_.job = plan[0].origin->file;
       PlanSummary summary = summarise(plan, sizes);
       if (options_.identities) summary.identities = identify_joins(plan, sizes);
       if (options_.steps) summary.steps = steps_of(plan, sizes);

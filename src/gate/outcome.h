@@ -91,6 +91,7 @@ struct FileOutcome {
   std::vector<PlanSummary> plans;
   std::vector<Reported> findings;
   std::vector<InputError> errors;
+  std::string job;      ///< Of a capture, the source file that ran its action.
   bool judged = false;  ///< Something in it was.
 
   std::vector<std::string> uncovered_tables;

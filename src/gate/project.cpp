@@ -1,5 +1,7 @@
 #include "gate/project.h"
 
+#include <filesystem>
+
 #include "stats/statistics_file.h"
 
 namespace planlint {
@@ -49,6 +51,10 @@ void Projects::load(Project& project, const std::string& settings_file) {
   const std::string baseline =
       flags_.baseline.empty() ? project.settings.baseline : absolute_path(flags_.baseline);
   if (!baseline.empty()) {
+    if (std::error_code ignored; !flags_.no_baseline && !std::filesystem::exists(baseline, ignored)) {
+      throw InputError(display_path(baseline), 0, "there is no such baseline",
+                       "make it with `planlint baseline`");
+    }
     std::shared_ptr<Baseline>& shared = baselines_[baseline];
     if (!shared)
       shared = flags_.no_baseline ? project.baseline : std::make_shared<Baseline>(display_path(baseline));

@@ -3,6 +3,7 @@
 #include <xxhash.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/secrets.h"
 #include "base/text.h"
@@ -30,9 +31,10 @@ void merge_column(ColumnStatistics& old, ColumnStatistics& column) {
   if (!column.heavy.empty()) old.heavy = std::move(column.heavy);
 }
 
-/// Keeps each value's share of the rows when the table's size changes. Exact degrees are then no longer
-/// known.
+/// Keeps the bytes of a row and each value's share of the rows when the table's size changes. Exact degrees
+/// are then no longer known.
 void rescale(TableStatistics& table, double factor) {
+  if (table.bytes) table.bytes = std::round(*table.bytes * factor);
   for (ColumnStatistics& column : table.columns) {
     for (HeavyValue& value : column.heavy) value.rows *= factor;
     column.max_degree = column.degree_norm = std::nullopt;

@@ -31,6 +31,7 @@ TEST_CASE("a mistake in a statistics file is named with its line") {
   CHECK(refusal_of("{\"tables\": {\"a\": {},\n\"a\": {}}}").starts_with("2: 'a' is given twice"));
   CHECK(refusal_of("{\"tables\": {\n").starts_with("1: the JSON ends too early"));
   CHECK(refusal_of("version: 2\ntables: {}").starts_with("1: this file has format version 2"));
+  CHECK(refusal_of("tables: {orders: {rows: 2,000,000}}").ends_with("write 2e9 or 2_000_000_000"));
   CHECK(refusal_of("") != "accepted");
 }
 
@@ -57,12 +58,13 @@ TEST_CASE("tables match by name, with or without catalog and database, or by pat
 }
 
 TEST_CASE("merging keeps what the new figures do not speak of") {
-  Statistics statistics =
-      statistics_of("tables: {orders: {rows: 10, columns: {id: {type: int, distinct: 10, max_degree: 1}}}}");
+  Statistics statistics = statistics_of(
+      "tables: {orders: {rows: 10, bytes: 100, columns: {id: {type: int, distinct: 10, max_degree: 1}}}}");
   statistics.merge({.name = "spark_catalog.shop.orders", .rows = 20});
   REQUIRE(statistics.tables().size() == 1);
   const TableStatistics& table = statistics.tables()[0];
   CHECK(table.rows == 20);
+  CHECK(table.bytes == 200);
   CHECK(table.column("ID")->distinct == 10);
   CHECK_FALSE(table.column("id")->max_degree);
 }

@@ -137,3 +137,19 @@ def test_no_report_replaces_a_file_that_the_run_reads(work, output):
     before = work.read(output)
     done = work.run("check", plan, "-o", output)
     assert (done.returncode, work.read(output)) == (2, before)
+
+
+def test_a_job_keeps_its_entries_until_a_run_has_its_captures(shop):
+    capture = (shop.root / "fixtures/rules/udf-closure/fires-large-data.json").read_text()
+    shop.write("examples/udf-closure/large-data.bad.py", "")
+    shop.write("captures/job.json", capture)
+    shop.plan("missing-on", "plans/q.txt")
+    shop.settings("paths: [plans]\nbaseline: accepted.json")
+    shop.run("baseline", "plans", "captures")
+    shop.run("baseline")
+    assert "udf-closure" in shop.read("accepted.json")
+    assert shop.report("check")["notes"] == []
+
+    shop.write("captures/job.json", json.dumps({**json.loads(capture), "closures": []}))
+    shop.run("baseline", "captures")
+    assert "udf-closure" not in shop.read("accepted.json")

@@ -69,6 +69,7 @@ LAYOUTS = {
     ),
     "carriage returns": lambda text: text.replace("\n", "\r"),
     "masked ids": lambda text: re.sub(r"#\d+", "#x", text),
+    "big-endian": lambda text: ("\ufeff" + text).encode("utf-16-be"),
     "powershell": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
 }
 

@@ -56,8 +56,7 @@ std::string_view ByteStream::peek(size_t size) {
 }
 
 bool ByteStream::is_binary() {
-  const bool utf16 = head().starts_with("\xFF\xFE");
-  return !utf16 && head().substr(0, 512).find('\0') != std::string_view::npos;
+  return !is_utf16(head()) && head().substr(0, 512).find('\0') != std::string_view::npos;
 }
 
 std::string_view ByteStream::line(size_t limit) {
