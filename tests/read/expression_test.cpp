@@ -91,6 +91,11 @@ TEST_CASE("a long chain is flat, and nesting has a limit") {
   Arena arena;
   CHECK(parse_expression(chain(15'000), arena).args.size() == 15'001);
   CHECK_THROWS_AS(parse_expression(chain(1'000'000), arena), InputError);
+  for (const std::string_view link : {".b", " + b#2"}) {
+    std::string text = "a#1";
+    for (int i = 0; i < 100'000; ++i) text += link;
+    CHECK_THROWS_AS(parse_expression(text, arena), InputError);
+  }
 }
 
 TEST_CASE("a random expression, printed as Spark prints it, parses back") {

@@ -59,11 +59,22 @@ class ExpressionParser {
 
   struct Nesting {
     explicit Nesting(ExpressionParser& parser) : depth(parser.depth_) {
-      if (++depth > 2 * kMaxExpressionDepth) throw expression_too_deep();  // A level passes here twice.
+      if (++depth > 2 * kMaxExpressionDepth) parser.give_up();  // A level passes here twice.
     }
     ~Nesting() { --depth; }
     int& depth;
   };
+
+  /// Winds down without trying anything again, and leaves it to item() to throw.
+  void give_up() {
+    too_deep_ = failed_ = true;
+    bare_.exhausted(8 * text_.size() + 4096);
+  }
+
+  /// A chain with no parentheses, such as `a.b.c`, deepens the tree without any recursion here.
+  void count_link(int& links) {
+    if (++links > 3 && ++long_links_ > kMaxExpressionDepth) give_up();
+  }
 
   char peek() const { return at_ < text_.size() ? text_[at_] : '\0'; }
   std::string_view rest() const { return text_.substr(at_); }
@@ -126,6 +137,7 @@ class ExpressionParser {
       const Expr expr = named(until == Until::End     ? Slot::Last
                               : until == Until::Comma ? Slot::Argument
                                                       : Slot::Item);
+      if (too_deep_) throw expression_too_deep();
       const bool understood = !failed_ && !bare_.exhausted() && at_boundary(until);
       failed_ = false;
       if (understood) return flattened(expr);
@@ -185,7 +197,7 @@ class ExpressionParser {
   /// Spark puts nearly every operator in parentheses of its own, but not `time + interval`.
   Expr binary(Slot slot, int min_power) {
     Expr left = predicate(slot);
-    while (!failed_ && peek() == ' ') {
+    for (int links = 0; !failed_ && peek() == ' '; count_link(links)) {
       const Infix* infix = infix_at(rest());
       if (infix == nullptr || infix->power <= min_power) break;
       at_ += infix->printed.size();
@@ -251,7 +263,7 @@ class ExpressionParser {
   Expr postfix(Slot slot) {
     const size_t start = at_;
     Expr expr = primary(slot);
-    while (!failed_) {
+    for (int links = 0; !failed_; count_link(links)) {
       if (const size_t end = end_of_id(text_, at_); end > at_) {
         // What looked like an expression was the name that Spark gave to its result: sum(amount#5)#9.
         const size_t hash = std::exchange(at_, end);
@@ -428,7 +440,9 @@ class ExpressionParser {
   BareText bare_;
   size_t at_ = 0;
   int depth_ = 0;
+  int long_links_ = 0;
   bool failed_ = false;
+  bool too_deep_ = false;
   std::vector<Expr>& stack_ = scratch();
 
   /// Shared by a thread's parsers, since each leaves it as it found it or at worst longer.

@@ -25,8 +25,7 @@ class JoinReader {
       if (argument.kind == ExprKind::List) {
         if (contains(argument.text, "#") && !argument.text.starts_with("[id=")) read_keys(argument.args);
       } else if (argument.is_call("ExistenceJoin")) {
-        join_.type = JoinType::Existence;
-        if (!argument.args.empty()) join_.exists = argument.args.data();
+        read_existence(argument);
       } else if (argument.is_literal()) {
         read_label(argument.text);
       } else if (node_.condition == nullptr && is_condition(argument)) {
@@ -59,8 +58,13 @@ class JoinReader {
     if (join_.right_keys.empty()) (join_.left_keys.empty() ? join_.left_keys : join_.right_keys) = keys;
   }
 
+  void read_existence(const Expr& type) {
+    join_.type = JoinType::Existence;
+    if (!type.args.empty()) join_.exists = type.args.data();
+  }
+
   void read_word(std::string_view word) {
-    if (word.starts_with("ExistenceJoin(")) return read_arguments(word);
+    if (word.starts_with("ExistenceJoin(")) return read_existence(parse_expression(word, arena_));
     if (const std::optional<JoinType> type = parse_join_type(word)) join_.type = *type;
     if ((word.ends_with("BuildLeft") || word == "BroadcastLeft") && !join_.build) join_.build = Side::Left;
     if ((word.ends_with("BuildRight") || word == "BroadcastRight") && !join_.build) join_.build = Side::Right;

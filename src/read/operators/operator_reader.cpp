@@ -248,7 +248,7 @@ std::optional<std::string_view> detail(std::string_view details, std::string_vie
   for (size_t at = details.find(key); at != std::string_view::npos; at = details.find(key, at + 1)) {
     if (at > 0 && details[at - 1] != '\n') continue;
     const std::string_view rest = details.substr(at + key.size());
-    const size_t colon = rest.substr(0, 12).find(':');
+    const size_t colon = before(rest.substr(0, 12), "\n").find(':');
     if (colon == std::string_view::npos || (colon > 1 && !rest.starts_with(" ["))) continue;
     // A string may hold line breaks. It then has a bracket open, and no key starts the next line.
     size_t end = rest.find('\n');
