@@ -55,7 +55,7 @@ std::optional<Input> read_json(std::string_view text) {
 }
 
 Input read_text(std::string text) {
-  Input input = read_plan_text(std::move(text));
+  Input input = read_plans_and_warnings(std::move(text));
   if (input.recognised) return input;
   return unrecognised("the file holds no Spark plan, event log or Spark warning", kHowToSaveAPlan);
 }

@@ -55,7 +55,7 @@ class PlanFinder {
   explicit PlanFinder(std::string text)
       : text_(arena_->adopt(std::move(text))), lines_(unwrapped_lines(text_, *arena_)) {}
 
-  Input find() {
+  Input find(bool with_warnings) {
     bool has_other_text = false;
     while (next_ < lines_.size()) {
       const Line& line = lines_[next_];
@@ -74,7 +74,7 @@ class PlanFinder {
     finish_logical();
     if (input_.plans.empty() && input_.errors.empty() && stray_logical_line_ != 0)
       refuse_logical(stray_logical_line_);
-    if (has_other_text || !input_.errors.empty()) add_incidents();
+    if (with_warnings && (has_other_text || !input_.errors.empty())) add_incidents();
     input_.recognised = !input_.plans.empty() || !input_.errors.empty();
     return std::move(input_);
   }
@@ -269,7 +269,9 @@ class PlanFinder {
 
 Input read_plan_text(std::string text) {
   mask_url_secrets(text);
-  return PlanFinder(std::move(text)).find();
+  return PlanFinder(std::move(text)).find(false);
 }
+
+Input read_plans_and_warnings(std::string text) { return PlanFinder(std::move(text)).find(true); }
 
 }  // namespace planlint
