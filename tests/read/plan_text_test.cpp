@@ -85,8 +85,10 @@ TEST_CASE("a string with a line break does not break the tree") {
 TEST_CASE("a JDBC query in formatted mode may span lines or not") {
   for (const std::string query : {"(SELECT a FROM t) q", "(SELECT a\n\n  FROM t) q"}) {
     const std::string scan = "Scan JDBCRelation(" + query + ") [numPartitions=1] ";
-    const Plan plan = plan_of("Project (2)\n+- " + scan + " (1)\n\n\n(1) " + scan +
-                              "\nOutput [1]: [a#1]\n\n(2) Project\nOutput [1]: [a#1]\nInput [1]: [a#1]\n");
+    std::string text = "Project (2)\n+- " + scan + " (1)\n\n\n";
+    text += "(1) " + scan + "\nOutput [1]: [a#1]\n\n";
+    text += "(2) Project\nOutput [1]: [a#1]\nInput [1]: [a#1]\n";
+    const Plan plan = plan_of(text);
     CHECK(plan[1].number == 1);
     CHECK(plan[0].output.size() == 1);
   }
