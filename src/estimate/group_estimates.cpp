@@ -36,9 +36,7 @@ Groups count_grouping_sets(std::span<const Column> keys, int copies, Relation& i
 /// How many different keys the rows have.
 Groups count_groups(std::span<const Column> keys, Relation& input) {
   const std::optional<double> rows = input.rows.value;
-  const auto is_key = [&](int64_t id) { return std::ranges::find(keys, id, &Column::id) != keys.end(); };
-  if (!input.unique_key.empty() && std::ranges::all_of(input.unique_key, is_key))
-    return {rows, input.rows.upper};
+  if (input.is_unique_on(keys)) return {rows, input.rows.upper};
 
   const auto grouping_id = std::ranges::find_if(keys, is_grouping_id);
   if (grouping_id != keys.end() && grouping_id->copies > 0)

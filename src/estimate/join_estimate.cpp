@@ -22,8 +22,7 @@ struct KeySide {
       matchable *= 1 - key.null_share;
       max_degree = least(max_degree, key.max_degree);
     }
-    const auto is_key = [&](int64_t id) { return std::ranges::find(keys, id, &Column::id) != keys.end(); };
-    if (!relation.unique_key.empty() && std::ranges::all_of(relation.unique_key, is_key)) max_degree = 1;
+    if (relation.is_unique_on(keys)) max_degree = 1;
     const auto is_unique = [&](const Column& key) {
       return key.table_rows > 1 && rows <= key.table_rows && key.domain >= 0.95 * *key.table_rows;
     };

@@ -14,7 +14,7 @@ double next_power_of_two(double value) { return std::exp2(std::ceil(std::log2(st
 double page_bytes(const SparkConf& conf) {
   if (const std::optional<double> set = conf.get("spark.buffer.pageSize"); set > 0) return *set;
   const double heap = conf.get("spark.driver.memory").value_or(kGiB);
-  const double execution = (heap - 300 * kMiB) * conf.get("spark.memory.fraction").value_or(0.6) / 2;
+  const double execution = unified_memory(heap, conf) / 2;
   const double cores = std::max(1.0, conf.get("spark.driver.cores").value_or(1));
   return std::clamp(next_power_of_two(execution / cores / 16), kMiB, 64 * kMiB);
 }
@@ -42,6 +42,10 @@ double bytes_map_bytes(const RelationShape& shape, const SparkConf& conf) {
 int integer_bytes(Type type) { return 1 << (static_cast<int>(type.kind) - static_cast<int>(TypeKind::Byte)); }
 
 }  // namespace
+
+double unified_memory(double heap, const SparkConf& conf) {
+  return (heap - kReservedBytes) * conf.get("spark.memory.fraction").value_or(0.6);
+}
 
 double fixed_row_bytes(size_t columns) {
   const size_t words = (columns + 63) / 64 + columns;

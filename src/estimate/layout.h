@@ -3,6 +3,7 @@
 #include <optional>
 #include <span>
 
+#include "base/units.h"
 #include "plan/spark_conf.h"
 #include "plan/type.h"
 
@@ -24,6 +25,12 @@ constexpr int64_t kWideDecimalBytes = 16;
 
 /// What an array adds after the slots: its header, and `element_bytes` for each element.
 double array_bytes(double elements, double element_bytes);
+
+/// The part of a heap that UnifiedMemoryManager shares between storage and execution.
+double unified_memory(double heap, const SparkConf& conf);
+
+/// It keeps this much for Spark itself.
+constexpr double kReservedBytes = 300 * kMiB;
 
 enum class RelationKind {
   RowArray,      ///< For a nested loop.

@@ -36,6 +36,11 @@ bool Relation::has_column_of(const Expr& expr) const {
   return std::ranges::any_of(expr.args, [&](const Expr& arg) { return has_column_of(arg); });
 }
 
+bool Relation::is_unique_on(std::span<const Column> keys) const {
+  const auto is_key = [&](int64_t id) { return std::ranges::find(keys, id, &Column::id) != keys.end(); };
+  return !unique_key.empty() && std::ranges::all_of(unique_key, is_key);
+}
+
 void Relation::rename(Exprs names) {
   std::vector<Column> columns = std::move(columns_);
   if (!columns_known || columns.size() < names.size()) columns.resize(std::max(columns.size(), names.size()));

@@ -88,6 +88,9 @@ class Relation {
   /// Whether the expression uses a column of this relation.
   bool has_column_of(const Expr& expr) const;
 
+  /// Whether these columns are known to tell all rows apart.
+  bool is_unique_on(std::span<const Column> keys) const;
+
   /// Gives the columns the names and ids of `names`, by position.
   void rename(Exprs names);
 

@@ -71,6 +71,12 @@ std::vector<std::string> tables_below(const Plan& plan, NodeId id, size_t limit)
   return names;
 }
 
+const Node* first_above(const Plan& plan, const Node& node, std::initializer_list<Op> skipped) {
+  NodeId id = node.parent;
+  while (id != kNoNode && std::ranges::find(skipped, plan[id].op) != skipped.end()) id = plan[id].parent;
+  return id == kNoNode ? nullptr : &plan[id];
+}
+
 NodeId broadcast_of(const Plan& plan, NodeId join) {
   const Join* details = plan[join].as<Join>();
   if (details == nullptr || !details->broadcasts()) return kNoNode;

@@ -224,4 +224,7 @@ std::vector<std::string> tables_below(const Plan& plan, NodeId id, size_t limit 
 /// The Broadcast node that a join builds on, through stages and reuse; kNoNode if there is none.
 NodeId broadcast_of(const Plan& plan, NodeId join);
 
+/// The first operator above a node that is none of these kinds; null if there is none.
+const Node* first_above(const Plan& plan, const Node& node, std::initializer_list<Op> skipped);
+
 }  // namespace planlint

@@ -8,6 +8,7 @@
 #include "read/operators/operator_reader.h"
 #include "read/operators/operator_table.h"
 #include "read/plan_builder.h"
+#include "read/positions.h"
 #include "read/to_json/expressions.h"
 
 namespace planlint {
@@ -69,11 +70,8 @@ class TreeJsonReader {
   Span find(std::string_view class_name) {
     const size_t found = text_.find("\"" + std::string(class_name) + "\"", offset_ + 1);
     if (found == std::string_view::npos) return position_;
-    for (; offset_ < found; ++offset_) {
-      position_.column += static_cast<int>((text_[offset_] & 0xC0) != 0x80);
-      if (text_[offset_] == '\n') position_ = {position_.line + 1, 1};
-    }
-    return position_;
+    offset_ = found;
+    return position_ = positions_.of(text_.data() + found);
   }
 
   Node read_node(const Json& json) {
@@ -226,6 +224,7 @@ class TreeJsonReader {
   Arena& arena() { return builder_.arena(); }
 
   std::string_view text_;
+  Positions positions_{text_};
   size_t offset_ = 0;
   Span position_;
   PlanBuilder builder_;

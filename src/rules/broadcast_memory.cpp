@@ -4,13 +4,11 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "estimate/layout.h"
 #include "rules/describe.h"
 
 namespace planlint {
 namespace {
-
-/// UnifiedMemoryManager keeps this much of a heap for Spark itself.
-constexpr double kReservedBytes = 300 * kMiB;
 
 /// A place that has to hold broadcasts.
 struct Room {
@@ -29,8 +27,7 @@ std::vector<Room> known_rooms(const Subject& subject, double total, NodeId large
   }
   if (const std::optional<double> heap = conf.get("spark.executor.memory"); heap > kReservedBytes) {
     rooms.push_back({"spark.executor.memory", total, "the plan's broadcasts take",
-                     (*heap - kReservedBytes) * conf.get("spark.memory.fraction").value_or(0.6),
-                     "each executor's memory for storage and execution"});
+                     unified_memory(*heap, conf), "each executor's memory for storage and execution"});
   }
   // Each broadcast is collected by a job of its own, as plain rows.
   if (const std::optional<double> limit = conf.get("spark.driver.maxResultSize"); limit > 0) {

@@ -28,20 +28,12 @@ double smaller_side(const Subject& subject, NodeId join) {
                   at_most(side_rows(subject, join, 1)).value_or(INFINITY));
 }
 
-/// The first operator above a node that is none of these kinds.
-const Node* first_above(const Plan& plan, NodeId id, std::initializer_list<Op> kinds) {
-  do id = plan[id].parent;
-  while (id != kNoNode && std::ranges::find(kinds, plan[id].op) != kinds.end());
-  return id == kNoNode ? nullptr : &plan[id];
-}
-
 PairwiseJoin with_condition(const Plan& plan, NodeId id) {
   const Node* udfs =
-      plan[id].condition == nullptr ? first_above(plan, id, {Op::Passthrough, Op::Project}) : nullptr;
+      plan[id].condition == nullptr ? first_above(plan, plan[id], {Op::Passthrough, Op::Project}) : nullptr;
   if (udfs == nullptr || udfs->op != Op::Evaluate || udfs->expressions.empty())
     return {id, plan[id].condition, id};
-  const Node* filter =
-      first_above(plan, static_cast<NodeId>(udfs - plan.nodes.data()), {Op::Passthrough, Op::Evaluate});
+  const Node* filter = first_above(plan, *udfs, {Op::Passthrough, Op::Evaluate});
   if (filter == nullptr || filter->op != Op::Filter) return {id, nullptr, id};
   return {id, udfs->expressions.data(), static_cast<NodeId>(filter - plan.nodes.data())};
 }
@@ -51,7 +43,7 @@ PairwiseJoin with_condition(const Plan& plan, NodeId id) {
 bool stops_early(const Plan& plan, NodeId id) {
   const JoinType type = plan[id].as<Join>()->type;
   if (type == JoinType::LeftSemi || type == JoinType::LeftAnti || type == JoinType::Existence) return true;
-  const Node* above = first_above(plan, id, {Op::Passthrough, Op::Project});
+  const Node* above = first_above(plan, plan[id], {Op::Passthrough, Op::Project});
   return above != nullptr && above->op == Op::Limit && above->expressions.empty() &&
          !contains(above->name, "T") && above->as<Limit>()->rows.value_or(INFINITY) < 1e6;
 }

@@ -13,19 +13,15 @@ namespace {
 
 using Text = std::string_view;
 
-bool starts_character(char byte) { return (byte & 0xC0) != 0x80; }
-
-int64_t characters(Text text) { return std::ranges::count_if(text, starts_character); }
-
 /// The bytes that the first `count` characters take.
 size_t bytes_of(Text text, int64_t count) {
   size_t at = 0;
-  while (at < text.size() && (!starts_character(text[at]) || count-- > 0)) ++at;
+  while (at < text.size() && (!starts_code_point(text[at]) || count-- > 0)) ++at;
   return at;
 }
 
 Text substring(Text text, int64_t position, int64_t length) {
-  const int64_t start = position > 0 ? position - 1 : position < 0 ? characters(text) + position : 0;
+  const int64_t start = position > 0 ? position - 1 : position < 0 ? count_code_points(text) + position : 0;
   text.remove_prefix(bytes_of(text, start));
   return text.substr(0, bytes_of(text, length + std::min<int64_t>(start, 0)));
 }
@@ -33,7 +29,7 @@ Text substring(Text text, int64_t position, int64_t length) {
 int64_t locate(Text part, Text text, int64_t from) {
   if (from < 1 || part.empty()) return from >= 1;
   const size_t at = text.find(part, bytes_of(text, from - 1));
-  return at == Text::npos ? 0 : characters(text.substr(0, at)) + 1;
+  return at == Text::npos ? 0 : count_code_points(text.substr(0, at)) + 1;
 }
 
 Text substring_index(Text text, Text separator, int64_t count) {
@@ -50,7 +46,7 @@ Text substring_index(Text text, Text separator, int64_t count) {
 std::string padding(Text pad, int64_t count) {
   if (count > 1 << 20) throw CannotRun("a string is padded to more than a million characters");
   std::string text;
-  for (int64_t size = characters(pad); size > 0 && count > 0; count -= size)
+  for (int64_t size = count_code_points(pad); size > 0 && count > 0; count -= size)
     text += pad.substr(0, bytes_of(pad, count));
   return text;
 }
@@ -60,7 +56,7 @@ Function padder(bool left) {
     return each_text(
         [=](Text text, int64_t length, Text pad) {
           const std::string kept(text.substr(0, bytes_of(text, length))),
-              added = padding(pad, length - characters(text));
+              added = padding(pad, length - count_code_points(text));
           return left ? added + kept : kept + added;
         },
         call.texts(0), call.longs(1), call.texts(2));
@@ -70,7 +66,9 @@ Function padder(bool left) {
 /// A CHAR column is padded when it is read, and never cut.
 Datum pad_char(const Call& call) {
   return each_text(
-      [](Text text, int64_t length) { return std::string(text) + padding(" ", length - characters(text)); },
+      [](Text text, int64_t length) {
+        return std::string(text) + padding(" ", length - count_code_points(text));
+      },
       call.texts(0), call.longs(1));
 }
 
@@ -228,7 +226,7 @@ std::string translate(Text text, Text from, Text to) {
 }
 
 int64_t levenshtein(Text a, Text b) {
-  std::vector<int64_t> distances(characters(b) + 1);
+  std::vector<int64_t> distances(count_code_points(b) + 1);
   for (size_t j = 0; j < distances.size(); ++j) distances[j] = j;
   for (; !a.empty(); a.remove_prefix(bytes_of(a, 1))) {
     int64_t diagonal = distances[0]++;

@@ -8,12 +8,6 @@
 namespace planlint {
 namespace {
 
-const Node* consumer_of(const Plan& plan, const Node& node, std::initializer_list<Op> skipped) {
-  NodeId id = node.parent;
-  while (id != kNoNode && std::ranges::find(skipped, plan[id].op) != skipped.end()) id = plan[id].parent;
-  return id == kNoNode ? nullptr : &plan[id];
-}
-
 /// A stage's printed statistics are those of its exchange, and its rows those of what feeds it unchanged.
 void hand_down_stage_figures(Plan& plan, const Node& stage) {
   for (NodeId id = stage.children[0];; id = plan[id].children[0]) {
@@ -29,7 +23,7 @@ void hand_down_stage_figures(Plan& plan, const Node& stage) {
 
 void settle_aggregate(Plan& plan, Node& node, Aggregate& aggregate) {
   // A DISTINCT has no function to show that it is the first of two steps.
-  const Node* next = consumer_of(plan, node, {Op::Passthrough, Op::Shuffle, Op::Sort});
+  const Node* next = first_above(plan, node, {Op::Passthrough, Op::Shuffle, Op::Sort});
   if (next != nullptr && next->op == Op::Aggregate && aggregate.functions.empty()) {
     const Aggregate& merge = *next->as<Aggregate>();
     aggregate.partial = merge.functions.empty() &&
@@ -55,7 +49,7 @@ void infer_from_neighbours(Plan& plan) {
       hand_down_stage_figures(plan, node);
     if (Aggregate* aggregate = node.as<Aggregate>()) settle_aggregate(plan, node, *aggregate);
     if (Scan* scan = node.as<Scan>(); scan != nullptr && !scan->data_filters.empty()) {
-      const Node* consumer = consumer_of(plan, node, {Op::Passthrough});
+      const Node* consumer = first_above(plan, node, {Op::Passthrough});
       scan->filters_rows = scan->filters_rows || consumer == nullptr || consumer->op != Op::Filter;
     }
   }
