@@ -60,6 +60,9 @@ def _parser() -> argparse.ArgumentParser:
     stats.add_argument(
         "--key", action="append", default=[], metavar="COLUMN", help="with --scan, measure its skew"
     )
+    stats.add_argument(
+        "--allow-shrink", action="store_true", help="accept a size under half of what the file has"
+    )
 
     sample = command("sample", "Write a sample for `planlint verify`, drawn by a hash of the join keys.")
     sample.add_argument(
@@ -108,7 +111,13 @@ def _collect(options: argparse.Namespace) -> None:
                 name for database in options.database for name in tables_in(spark, database)
             ]
             write_statistics(
-                spark, tables, options.output, scan=options.scan, keys=options.key, file_format=options.format
+                spark,
+                tables,
+                options.output,
+                scan=options.scan,
+                keys=options.key,
+                file_format=options.format,
+                allow_shrink=options.allow_shrink,
             )
     except PySparkException as error:
         raise PlanlintError(str(error).partition("\n")[0]) from error

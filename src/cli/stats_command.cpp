@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <set>
 
@@ -24,6 +25,7 @@ struct StatsRequest {
   std::string table;
   std::string data;
   std::string memory = kDefaultMemory;
+  bool allow_shrink = false;
   ReadTables read_tables;
 };
 
@@ -48,22 +50,73 @@ std::string sizes_in_words(const TableStatistics& table) {
   return sizes.empty() ? "no size" : join(sizes, ", ");
 }
 
-/// Says of each table that the sources changed what it is now, and what it was.
-std::string changes(const Statistics& before, const Statistics& now) {
-  std::string text;
-  for (size_t i = 0; i < now.tables().size(); ++i) {
-    const TableStatistics& table = now.tables()[i];
-    const std::string was = i < before.tables().size() ? sizes_in_words(before.tables()[i]) : "";
-    if (was == sizes_in_words(table)) continue;
-    text += fmt::format("{}: {}{}\n", log_line(table.name), sizes_in_words(table),
-                        was.empty() ? "" : " (was " + was + ")");
+/// Merges sources into the statistics of a file, and tells what came of it.
+class StatisticsUpdate {
+ public:
+  StatisticsUpdate(Statistics stored, bool allow_shrink)
+      : statistics_(std::move(stored)), allow_shrink_(allow_shrink) {
+    for (const TableStatistics& table : statistics_.tables())
+      stored_sizes_.push_back({.rows = table.rows, .bytes = table.bytes});
   }
-  return text;
-}
+
+  const Statistics& statistics() const { return statistics_; }
+
+  void merge(std::vector<TableStatistics> source) {
+    if (!allow_shrink_) {
+      std::erase_if(source, [&](const TableStatistics& table) { return refuses_size(table); });
+      // The description of a column gives no size, and is of the same data as that of its table.
+      std::erase_if(source, [&](const TableStatistics& table) {
+        return !table.rows && !table.bytes && refused_sizes_.contains(index_of(table));
+      });
+    }
+    for (TableStatistics& table : source) statistics_.merge(std::move(table));
+  }
+
+  /// Says of each table that changed what it is now and what it was, and names those that were kept.
+  std::string changes() const {
+    std::string text;
+    for (size_t i = 0; i < statistics_.tables().size(); ++i) {
+      const TableStatistics& table = statistics_.tables()[i];
+      const std::string now = sizes_in_words(table);
+      const std::string was = i < stored_sizes_.size() ? sizes_in_words(stored_sizes_[i]) : "";
+      if (was != now)
+        text += fmt::format("{}: {}{}\n", log_line(table.name), now, was.empty() ? "" : " (was " + was + ")");
+    }
+    for (const auto& [index, refused] : refused_sizes_) {
+      const TableStatistics& table = statistics_.tables()[index];
+      text += fmt::format("note: kept {} at {}, since a source shows only {}; --allow-shrink accepts that\n",
+                          log_text(table.name), sizes_in_words(table), refused);
+    }
+    return text;
+  }
+
+ private:
+  static constexpr size_t kNoEntry = -1;
+
+  size_t index_of(const TableStatistics& table) const {
+    const TableStatistics* entry = statistics_.find(table);
+    return entry == nullptr ? kNoEntry : entry - statistics_.tables().data();
+  }
+
+  bool refuses_size(const TableStatistics& table) {
+    const size_t index = index_of(table);
+    if (index == kNoEntry) return false;
+    // The stored size counts too, or several sources could shrink a table step by step.
+    const bool refused = is_far_smaller(table, statistics_.tables()[index]) ||
+                         (index < stored_sizes_.size() && is_far_smaller(table, stored_sizes_[index]));
+    if (refused) refused_sizes_[index] = sizes_in_words(table);
+    return refused;
+  }
+
+  Statistics statistics_;
+  bool allow_shrink_;
+  std::vector<TableStatistics> stored_sizes_;
+  std::map<size_t, std::string> refused_sizes_;  ///< In words, by the index of the entry that was kept.
+};
 
 int gather_statistics(const StatsRequest& request) {
-  const Statistics before = read_statistics_if_any(request.output);
-  Statistics statistics = before;
+  StatisticsUpdate update(read_statistics_if_any(request.output), request.allow_shrink);
+  const Statistics& statistics = update.statistics();
   std::set<std::string> partly_read;
   bool found = false;
   bool failed = false;
@@ -79,7 +132,7 @@ int gather_statistics(const StatsRequest& request) {
           throw InputError(path, 0, "the file says nothing of any table's size",
                            "give an event log, or the output of DESCRIBE EXTENDED or EXPLAIN COST");
         }
-        for (TableStatistics& table : read.tables) statistics.merge(std::move(table));
+        update.merge(std::move(read.tables));
       } catch (const InputError& error) {
         print_error(error);
         failed = true;
@@ -88,8 +141,7 @@ int gather_statistics(const StatsRequest& request) {
   }
   if (failed) return kExitFailure;
   if (!request.data.empty()) {
-    for (TableStatistics& table : request.read_tables(request.data, request.memory))
-      statistics.merge(std::move(table));
+    update.merge(request.read_tables(request.data, request.memory));
     found = true;
   }
 
@@ -104,7 +156,7 @@ int gather_statistics(const StatsRequest& request) {
     throw InputError("", 0, partly_read.empty() ? "the sources say nothing of any table's size" : gap,
                      remedy);
   write_statistics(statistics, request.output);
-  print(changes(before, statistics) + (partly_read.empty() ? "" : "note: " + gap + "; " + remedy + "\n") +
+  print(update.changes() + (partly_read.empty() ? "" : "note: " + gap + "; " + remedy + "\n") +
         fmt::format("{} holds {}\n", log_line(request.output),
                     format_count(statistics.tables().size(), "table")));
   return kExitClean;
@@ -124,6 +176,8 @@ Command stats_command(ReadTables read_tables) {
             "FILE",
             {},
             true},
+           {"--allow-shrink", &request->allow_shrink,
+            "Accept a size under half of what the file has; by default that table's entry is kept"},
            {"--table", &request->table, "The table of the columns that DESCRIBE EXTENDED printed", "NAME"},
            {"--data", &request->data, "Read the tables themselves: a file or folder for each", "DIR"},
            memory_option(request->memory)},

@@ -8,9 +8,6 @@
 namespace planlint {
 namespace {
 
-/// Of a compressed columnar file, for a table of which only the bytes are known.
-constexpr double kAssumedBytesOnDiskPerRow = 32;
-
 /// Rows typed into a job are few.
 constexpr double kPresumedLocalRows = 10;
 

@@ -87,6 +87,15 @@ const ColumnStatistics* TableStatistics::column(std::string_view column_name) co
   return found == columns.end() ? nullptr : &*found;
 }
 
+bool is_far_smaller(const TableStatistics& table, const TableStatistics& known) {
+  if (table.rows && known.rows) return *table.rows < *known.rows / 2;
+  if (table.bytes && known.bytes) return *table.bytes < *known.bytes / 2;
+  // These rows would take the place of those that the estimator derives from the bytes.
+  if (table.rows && known.bytes) return *table.rows < *known.bytes / kAssumedBytesOnDiskPerRow / 2;
+  // Even a narrow table takes about a byte a row.
+  return table.bytes && known.rows && *table.bytes < *known.rows / 2;
+}
+
 void Statistics::add(TableStatistics table) {
   const std::string name = lower(last_name(table.name));
   by_last_name_.emplace(name, tables_.size());
@@ -102,7 +111,7 @@ void Statistics::index_path(size_t index) {
 
 void Statistics::merge(TableStatistics table) {
   const bool is_path = contains(table.name, "/");
-  const TableStatistics* known = find(is_path ? "" : table.name, is_path ? table.name : table.path);
+  const TableStatistics* known = find(table);
   const bool other_place = known != nullptr && is_path && !known->path.empty() &&
                            !one_ends_the_other(path_of(*known), path_of(table), '/');
   if (known == nullptr || other_place) return add(std::move(table));
@@ -124,6 +133,10 @@ void Statistics::merge(TableStatistics table) {
       old.columns.push_back(std::move(column));
     }
   }
+}
+
+const TableStatistics* Statistics::find(const TableStatistics& table) const {
+  return contains(table.name, "/") ? find("", table.name) : find(table.name, table.path);
 }
 
 const TableStatistics* Statistics::find(std::string_view table, std::string_view location) const {

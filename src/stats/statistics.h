@@ -47,6 +47,9 @@ constexpr std::pair<std::string_view, std::optional<double> ColumnStatistics::*>
     {"max_degree", &ColumnStatistics::max_degree},
     {"degree_norm", &ColumnStatistics::degree_norm}};
 
+/// Of a compressed columnar file, for a table of which only the bytes are known.
+constexpr double kAssumedBytesOnDiskPerRow = 32;
+
 struct TableStatistics {
   std::string name;  ///< A table, with or without catalog and database, or a path.
   std::string path;
@@ -59,6 +62,9 @@ struct TableStatistics {
   const ColumnStatistics* column(std::string_view column_name) const;
 };
 
+/// Whether `table` is under half the size of `known`, as test data is beside production's.
+bool is_far_smaller(const TableStatistics& table, const TableStatistics& known);
+
 /// What a statistics file says of production's tables.
 class Statistics {
  public:
@@ -70,6 +76,9 @@ class Statistics {
 
   /// The entry for a scan's table name or path; null if none fits, or if several fit equally well.
   const TableStatistics* find(std::string_view table, std::string_view location) const;
+
+  /// The entry by which a scan of `table` is judged.
+  const TableStatistics* find(const TableStatistics& table) const;
 
   const std::vector<TableStatistics>& tables() const { return tables_; }
 

@@ -82,6 +82,68 @@ def described(table, rows):
     return f"# Detailed Table Information\nTable\t{table}\nStatistics\t100 bytes, {rows} rows\n"
 
 
+def tables_after(work, stored, *sources):
+    work.write("kept.json", json.dumps({"tables": stored}))
+    names = [work.write(f"source-{number}", text) for number, text in enumerate(sources)]
+    done = work.run("stats", *names, "-o", "kept.json")
+    assert done.returncode == 0, done.stderr
+    return json.loads(work.read("kept.json"))["tables"], done.stdout
+
+
+def test_a_run_on_test_data_does_not_open_the_gate(work, logs):
+    plan, log = work.plan("missing-on"), logs / "shop/eventlog.zstd"
+    work.write("typed.yaml", "tables: {orders: {rows: 2e9}, customers: {rows: 1e8}}")
+    said = work.run("stats", log, "-o", "typed.yaml").stdout
+    assert "kept orders at 2.0 billion rows, since a source shows only 20,000 rows" in said
+    assert "--allow-shrink" in said
+    assert work.run("check", plan, "--stats", "typed.yaml").returncode == 1
+
+    assert "kept orders" not in work.run("stats", log, "-o", "typed.yaml", "--allow-shrink").stdout
+    assert work.run("check", plan, "--stats", "typed.yaml").returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("stored", "shown", "kept"),
+    [
+        ({"rows": 1000}, {"rows": 499}, True),
+        ({"rows": 1000}, {"rows": 500}, False),
+        ({"rows": 1000}, {"rows": 0}, True),
+        ({"rows": 1000, "bytes": 9000}, {"rows": 1000, "bytes": 10}, False),
+        ({"rows": 1000, "bytes": 9000}, {"bytes": 4000}, True),
+        ({"bytes": 64000}, {"rows": 5, "bytes": 32000}, False),
+        ({"bytes": 64000}, {"rows": 999}, True),
+        ({"bytes": 64000}, {"rows": 1000}, False),
+        ({"rows": 1000}, {"bytes": 499}, True),
+        ({"rows": 1000}, {"bytes": 500}, False),
+        ({"rows": 1000}, {}, False),
+        ({}, {"rows": 1}, False),
+    ],
+)
+def test_stats_keeps_the_whole_entry_of_a_table_that_is_shown_far_smaller(work, stored, shown, kept):
+    shown = {**shown, "path": "/test/orders", "columns": {"id": {"distinct": 1}}}
+    source = json.dumps({"tables": {"shop.orders": shown, "regions": {"rows": 5}}})
+    tables, said = tables_after(work, {"orders": stored}, source)
+    assert tables == {"orders": stored if kept else {**stored, **shown}, "regions": {"rows": 5}}
+    assert ("--allow-shrink" in said) == kept
+
+
+def test_stats_takes_no_column_from_the_description_of_a_small_table(work, logs):
+    stored = {"customers": {"rows": 1e8}}
+    tables, _ = tables_after(work, stored, (logs / "shop/describe.txt").read_text())
+    assert tables["customers"] == stored["customers"]
+
+
+def test_stats_adds_no_small_entry_that_would_match_in_place_of_productions(work):
+    stored = {"orders": {"rows": 2e9, "path": "s3://lake/orders"}}
+    assert tables_after(work, stored, "tables: {/test/orders: {rows: 5}}")[0] == stored
+
+
+@pytest.mark.parametrize(("stored", "shown", "rows"), [(100, [60, 35], 60), (100, [900, 110], 900)])
+def test_stats_compares_with_the_file_and_with_earlier_sources(work, stored, shown, rows):
+    tables, _ = tables_after(work, {"orders": {"rows": stored}}, *(described("orders", n) for n in shown))
+    assert tables["orders"]["rows"] == rows
+
+
 def test_stats_does_not_take_its_own_output_for_a_source(work):
     for rows in [5, 9]:
         work.write("tables/orders.txt", described("orders", rows))

@@ -220,6 +220,13 @@ def table(header, rows):
     return header + "\n" + "".join(",".join(map(str, row)) + "\n" for row in rows)
 
 
+def test_statistics_from_a_sample_leave_productions_as_they_are(work):
+    work.write("data/orders.csv", table("id,cust,day,amount", [(1, 2, "2024-01-01", 1)]))
+    work.write("typed.json", '{"tables": {"orders": {"rows": 2e9}}}')
+    assert "--allow-shrink" in work.run("stats", "--data", "data", "--output", "typed.json").stdout
+    assert json.loads(work.read("typed.json"))["tables"]["orders"] == {"rows": 2e9}
+
+
 def test_projections_from_a_sample_hold_the_truth(verify, work):
     rng = random.Random(3)
     customers = [(n, "x") for n in range(20000)]

@@ -73,6 +73,17 @@ def test_statistics_from_a_scan_are_right_and_plan_a_job(spark, site, tmp_path, 
     assert plan["joins"][0]["rows"]["estimate"] == pytest.approx(2 * 455)
 
 
+def test_a_small_table_replaces_productions_size_only_on_request(spark, site, tmp_path, capsys):
+    output = tmp_path / "stats.yaml"
+    output.write_text("tables: {visitors: {rows: 2e9}}")
+    words = ["stats", "site.visitors", "--output", str(output)]
+    assert main(words) == 0
+    assert "kept visitors at 2.0 billion rows" in capsys.readouterr().err
+    assert read_statistics(output) == {"visitors": {"rows": 2e9}}
+    assert main([*words, "--allow-shrink"]) == 0
+    assert read_statistics(output)["visitors"]["rows"] == 100
+
+
 def test_a_path_is_a_table_too(spark, tmp_path):
     path, output = str(tmp_path / "lake/events"), tmp_path / "stats.json"
     spark.sql("SELECT id, id % 2 AS part FROM range(10)").write.partitionBy("part").json(path)

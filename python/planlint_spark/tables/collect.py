@@ -22,6 +22,7 @@ def write_statistics(
     scan: bool = False,
     keys: Collection[str] = (),
     file_format: str = "parquet",
+    allow_shrink: bool = False,
 ) -> None:
     """Merges each table into `output` as soon as it is done, so that a failure loses no earlier scan."""
     find_binary()
@@ -31,10 +32,10 @@ def write_statistics(
         if scan:
             add_scanned(entry, frame, keys)
         shown = without_credentials(name)
-        merge_statistics({shown: entry}, output)
+        notes = merge_statistics({shown: entry}, output, allow_shrink=allow_shrink)
         rows = (
             f"{entry['rows']:,.0f} rows"
             if "rows" in entry
             else "no row count; add --scan, or ANALYZE the table"
         )
-        say(f"{shown}: {rows}")
+        say("\n".join(notes) or f"{shown}: {rows}")

@@ -21,8 +21,12 @@ def read_statistics(path: str | os.PathLike[str]) -> Tables:
     return tables
 
 
-def merge_statistics(tables: Tables, path: str | os.PathLike[str]) -> None:
+def merge_statistics(tables: Tables, path: str | os.PathLike[str], *, allow_shrink: bool) -> list[str]:
+    """Returns the binary's notes on the entries that it kept as they were."""
     with tempfile.TemporaryDirectory() as folder:
         collected = Path(folder, "statistics.json")
         collected.write_text(json.dumps({"version": 1, "tables": tables}), encoding="utf-8")
-        call_binary("stats", collected, "--output", path)
+        done = call_binary(
+            "stats", collected, "--output", path, *(["--allow-shrink"] if allow_shrink else [])
+        )
+    return [line.removeprefix("note: ") for line in done.stdout.splitlines() if line.startswith("note: ")]
