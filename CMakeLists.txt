@@ -26,6 +26,7 @@ endif()
 
 include(cmake/Dependencies.cmake)
 include(cmake/Embed.cmake)
+include(cmake/LeanArrow.cmake)
 
 # A library per layer, in the order in which they may include each other.
 set(below planlint_dependencies)

@@ -29,9 +29,13 @@ if(TARGET planlint-data)
   # conda-forge's libraries find each other in their own folder, so they work wherever they are copied together.
   set_target_properties(planlint-data PROPERTIES INSTALL_RPATH $ORIGIN/lib)
   install(TARGETS planlint-data RUNTIME_DEPENDENCY_SET data_libraries DESTINATION libexec/planlint COMPONENT data)
+  set(left_out "^ld-linux" "^lib(c|m|dl|rt|pthread|resolv|util)\\.so")
+  if(EXISTS ${PLANLINT_STAND_IN_FOLDER})
+    install(DIRECTORY ${PLANLINT_STAND_IN_FOLDER}/ DESTINATION libexec/planlint/lib COMPONENT data)
+    list(APPEND left_out ^libplanlint_ ^${PLANLINT_UNUSED_LIBRARIES})
+  endif()
   install(RUNTIME_DEPENDENCY_SET data_libraries DESTINATION libexec/planlint/lib COMPONENT data
-          DIRECTORIES ${PLANLINT_ARROW_PREFIX}/lib
-          PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|resolv|util)\\.so")
+          DIRECTORIES ${PLANLINT_ARROW_PREFIX}/lib PRE_EXCLUDE_REGEXES ${left_out})
 endif()
 
 set(CPACK_GENERATOR TGZ DEB)

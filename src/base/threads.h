@@ -13,4 +13,10 @@ void on_deep_stack(const std::function<void()>& work);
 /// takes part; the others have deep stacks.
 void parallel_for(size_t count, const std::function<void(size_t)>& work);
 
+/// The same or, unless `in_parallel`, in order on the caller's thread.
+inline void for_each_index(size_t count, bool in_parallel, const std::function<void(size_t)>& work) {
+  if (in_parallel) return parallel_for(count, work);
+  for (size_t i = 0; i < count; ++i) work(i);
+}
+
 }  // namespace planlint

@@ -12,6 +12,9 @@ add_library(planlint_execute STATIC ${sources})
 target_include_directories(planlint_execute SYSTEM PUBLIC ${arrow_headers})
 target_link_libraries(planlint_execute PUBLIC ${below})
 
+# Its loops over columns gain from the vectoriser.
+target_compile_options(planlint_execute PRIVATE $<$<CONFIG:Release>:-O3>)
+
 foreach(name parquet arrow_compute arrow crypto)
   find_library(${name}_LIBRARY ${name} PATHS ${PLANLINT_ARROW_PREFIX}/lib NO_DEFAULT_PATH REQUIRED)
   target_link_libraries(planlint_execute PUBLIC ${${name}_LIBRARY})
@@ -30,7 +33,8 @@ foreach(source ${sources})
 endforeach()
 
 add_executable(planlint-data main.cpp)
-target_link_libraries(planlint-data PRIVATE planlint_execute)
+planlint_make_stand_in(${arrow_LIBRARY} stand_in)
+target_link_libraries(planlint-data PRIVATE -Wl,--push-state,--no-as-needed ${stand_in} -Wl,--pop-state planlint_execute)
 
 # GNU ld refuses to hide a static library's symbol that Arrow also takes from its own copy of that library.
 if(PLANLINT_STATIC OR NOT PLANLINT_ARROW_PREFIX IN_LIST CMAKE_PREFIX_PATH)

@@ -66,10 +66,12 @@ Command verify_on_data(DataOptions& options, std::optional<Catalog>& catalog) {
 
 int main(int argc, char** argv) {
   using namespace planlint;
+  // These would have Arrow call OpenTelemetry, which is not loaded; see cmake/LeanArrow.cmake.
+  for (const char* name : {"ARROW_TRACING_BACKEND", "ARROW_LOGGING_BACKEND"}) unsetenv(name);
   DataOptions options;
   std::optional<Catalog> catalog;
   const int code = run_program(argc, argv, {verify_on_data(options, catalog), stats_command(read_tables)});
-  // Unloading Arrow's hundred libraries takes as long as a small join.
+  // Unloading Arrow's libraries takes as long as a small join.
   std::fflush(nullptr);
   std::quick_exit(code);
 }

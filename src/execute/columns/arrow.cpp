@@ -79,6 +79,10 @@ ArrayPtr take(const ArrayPtr& values, const Rows& rows) {
   return call("array_take", {values, indices}, &unchecked).make_array();
 }
 
+ArrayPtr decoded(const ArrayPtr& values) {
+  return is_encoded(*values) ? call("dictionary_decode", {values}).make_array() : values;
+}
+
 ArrayPtr lists_from(const Rows& offsets, const ArrayPtr& elements) {
   const ArrayPtr starts = generate<arrow::Int32Type>(arrow::int32(), offsets.size(),
                                                      [&](int64_t i) { return std::optional(offsets[i]); });

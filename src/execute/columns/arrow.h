@@ -81,6 +81,12 @@ ArrayPtr nulls(const TypePtr& type, int64_t rows);
 ArrayPtr concatenate(const std::vector<ArrayPtr>& parts);
 ArrayPtr take(const ArrayPtr& values, const Rows& rows);
 
+/// Whether the rows are numbers into a dictionary.
+inline bool is_encoded(const arrow::Array& values) { return values.type_id() == arrow::Type::DICTIONARY; }
+
+/// The values themselves, whether or not they were encoded.
+ArrayPtr decoded(const ArrayPtr& values);
+
 /// Row i holds the elements from `offsets[i]` up to the next offset.
 ArrayPtr lists_from(const Rows& offsets, const ArrayPtr& elements);
 

@@ -92,6 +92,8 @@ Batch Batch::weighted(const Vec<double>& new_weights) const {
   return std::ssize(kept) == rows ? result : result.take(kept);
 }
 
+Batch Batch::decoded() const { return with_each_column(*this, rows, planlint::decoded); }
+
 Batch Batch::expanded() const {
   if (!weights) return *this;
   check_row_count(total_weight());

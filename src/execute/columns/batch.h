@@ -39,6 +39,9 @@ struct Batch {
   /// With new weights, less the rows whose weight is 0.
   Batch weighted(const Vec<double>& new_weights) const;
 
+  /// With no column encoded.
+  Batch decoded() const;
+
   /// With each row as often as its weight says.
   Batch expanded() const;
 };
@@ -52,6 +55,7 @@ Batch concatenate(const std::vector<Batch>& batches);
 /// Takes batches as they are made, from any thread.
 using Sink = std::function<void(const Batch&)>;
 
-constexpr int64_t kBatchRows = 1 << 16;
+/// Few enough that a batch stays in a core's cache, and that its memory serves the next.
+constexpr int64_t kBatchRows = 1 << 15;
 
 }  // namespace planlint

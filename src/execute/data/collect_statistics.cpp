@@ -28,16 +28,21 @@ struct Frequencies {
   Vec<double> rows;
 };
 
+void read_column(const Table& table, const TableColumn& column,
+                 const std::function<void(const ArrayPtr&)>& use) {
+  for (size_t part = 0; part < table.parts(); ++part)
+    table.read(part, {column}, [&](const Batch& batch) { use(decoded(batch.columns[0])); });
+}
+
 Frequencies count_values(const Table& table, const TableColumn& column) {
   Groups groups({column.type});
   Vec<double> rows;
-  for (size_t part = 0; part < table.parts(); ++part) {
-    const ArrayPtr values = normalise_zeros(table.read(part, {column})[0]);
-    const ArrayPtr ids = groups.add({values}, values->length());
+  read_column(table, column, [&](const ArrayPtr& values) {
+    const ArrayPtr ids = groups.add({normalise_zeros(values)}, values->length());
     rows.resize(groups.size());
     const uint32_t* id = ids->data()->GetValues<uint32_t>(1);
     for (int64_t row = 0; row < values->length(); ++row) ++rows[id[row]];
-  }
+  });
   ArrayPtr values = groups.keys()[0];
   for (int64_t i = 0; i < values->length(); ++i) rows[i] *= values->IsValid(i);
   return {std::move(values), std::move(rows)};
@@ -117,14 +122,13 @@ void describe_values(const Table& table, const TableColumn& source, size_t quant
 void describe_nested(const Table& table, const TableColumn& source, ColumnStatistics& column) {
   double present = 0, bytes = 0, elements = 0;
   const bool listed = source.type->id() != arrow::Type::STRUCT;
-  for (size_t part = 0; part < table.parts(); ++part) {
-    const ArrayPtr values = table.read(part, {source})[0];
+  read_column(table, source, [&](const ArrayPtr& values) {
     present += values->length() - values->null_count();
     bytes += variable_bytes(values);
     for (int64_t row = 0; listed && row < values->length(); ++row) {
       if (values->IsValid(row)) elements += static_cast<const arrow::ListArray&>(*values).value_length(row);
     }
-  }
+  });
   column.null_share = 1 - present / table.rows();
   if (present == 0) return;
   column.avg_length = column.padded_length = bytes / present;

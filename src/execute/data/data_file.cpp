@@ -6,103 +6,41 @@
 #include <arrow/io/memory.h>
 #include <arrow/json/reader.h>
 #include <arrow/util/compression.h>
-#include <arrow/util/key_value_metadata.h>
-#include <parquet/arrow/reader.h>
-#include <parquet/arrow/schema.h>
-#include <parquet/exception.h>
 
 #include <map>
 
-#include "base/document.h"
 #include "base/files.h"
 #include "base/text.h"
 #include "execute/data/csv_file.h"
+#include "execute/data/parquet_file.h"
 
 namespace planlint {
 namespace {
 
-using MappedFile = std::shared_ptr<arrow::io::RandomAccessFile>;
 constexpr int64_t kLoadedPartRows = 1 << 17;
-
-MappedFile map_file(const std::string& path) {
-  return ok(arrow::io::MemoryMappedFile::Open(path, arrow::io::FileMode::READ));
-}
-
-ArrayPtr whole_column(const arrow::ChunkedArray& column) {
-  return column.num_chunks() == 0 ? nulls(column.type(), 0) : concatenate(column.chunks());
-}
-
-/// `planlint_spark sample` marks its key in the schema that Spark keeps in a Parquet footer.
-std::vector<std::string> marked_columns(const std::string& spark_schema) {
-  std::vector<std::string> names;
-  if (!contains(spark_schema, "planlint_sample_key")) return names;
-  const Document schema("", spark_schema);
-  for (const Value& field : schema.root()["fields"].items()) {
-    if (field["metadata"]["planlint_sample_key"]) names.push_back(field["name"].text());
-  }
-  return names;
-}
-
-/// It maps the file only while it reads, since a table may have more files than a process may hold open.
-class ParquetFile : public DataFile {
- public:
-  explicit ParquetFile(std::string path) : path_(std::move(path)) {
-    const auto reader = open();
-    ok(reader->GetSchema(&schema));
-    footer_ = reader->parquet_reader()->metadata();
-    if (const auto& notes = footer_->key_value_metadata())
-      sample_key = marked_columns(notes->Get("org.apache.spark.sql.parquet.row.metadata").ValueOr(""));
-    for (int i = 0; i < footer_->num_row_groups(); ++i) part_rows.push_back(footer_->RowGroup(i)->num_rows());
-  }
-
-  std::vector<ArrayPtr> read(size_t part, const std::vector<int>& fields) const override {
-    const auto reader = open();
-    std::vector<ArrayPtr> columns;
-    for (const int field : fields) {
-      std::shared_ptr<arrow::ChunkedArray> column;
-      ok(reader->RowGroup(part)->Column(field)->Read(&column));
-      columns.push_back(whole_column(*column));
-    }
-    return columns;
-  }
-
- private:
-  std::unique_ptr<parquet::arrow::FileReader> open() const {
-    parquet::ArrowReaderProperties properties;
-    properties.set_pre_buffer(false);
-    // Spark's INT96 timestamps reach years that nanoseconds cannot hold.
-    properties.set_coerce_int96_timestamp_unit(arrow::TimeUnit::MICRO);
-    parquet::arrow::FileReaderBuilder builder;
-    ok(builder.Open(map_file(path_), parquet::ReaderProperties(memory_pool()), footer_));
-    return ok(builder.memory_pool(memory_pool())->properties(properties)->Build());
-  }
-
-  std::string path_;
-  std::shared_ptr<parquet::FileMetaData> footer_;
-};
 
 class OrcFile : public DataFile {
  public:
   explicit OrcFile(std::string path) : path_(std::move(path)) {
-    const auto reader = open();
+    const auto reader = new_reader();
     schema = ok(reader->ReadSchema());
     for (int i = 0; i < reader->NumberOfStripes(); ++i)
       part_rows.push_back(reader->GetStripeInformation(i).num_rows);
   }
 
-  std::vector<ArrayPtr> read(size_t part, const std::vector<int>& fields) const override {
+  std::vector<ColumnCursor> open(size_t part, const std::vector<int>& fields) const override {
     std::vector<std::string> names;
     names.reserve(fields.size());
     for (const int field : fields) names.push_back(schema->field(field)->name());
-    const auto stripe = ok(open()->ReadStripe(part, names));
-    std::vector<ArrayPtr> columns;
-    columns.reserve(names.size());
-    for (const std::string& name : names) columns.push_back(stripe->GetColumnByName(name));
-    return columns;
+    const auto stripe = ok(new_reader()->ReadStripe(part, names));
+    std::vector<ColumnCursor> cursors;
+    cursors.reserve(names.size());
+    for (const std::string& name : names) cursors.push_back(slices_of(stripe->GetColumnByName(name)));
+    return cursors;
   }
 
  private:
-  std::unique_ptr<arrow::adapters::orc::ORCFileReader> open() const {
+  std::unique_ptr<arrow::adapters::orc::ORCFileReader> new_reader() const {
     return ok(arrow::adapters::orc::ORCFileReader::Open(map_file(path_), memory_pool()));
   }
 
@@ -157,6 +95,18 @@ std::string format_extension(const std::filesystem::path& path) {
 
 }  // namespace
 
+std::shared_ptr<arrow::io::RandomAccessFile> map_file(const std::string& path) {
+  return ok(arrow::io::MemoryMappedFile::Open(path, arrow::io::FileMode::READ));
+}
+
+ColumnCursor slices_of(ArrayPtr column) {
+  return [column = std::move(column), next = int64_t{0}](int64_t rows) mutable {
+    const ArrayPtr slice = column->Slice(next, rows);
+    next += slice->length();
+    return slice;
+  };
+}
+
 LoadedFile::LoadedFile(const arrow::Table& table) {
   schema = table.schema();
   arrow::TableBatchReader reader(table);
@@ -165,8 +115,11 @@ LoadedFile::LoadedFile(const arrow::Table& table) {
   for (const auto& part : parts_) part_rows.push_back(part->num_rows());
 }
 
-std::vector<ArrayPtr> LoadedFile::read(size_t part, const std::vector<int>& fields) const {
-  return ok(parts_[part]->SelectColumns(fields))->columns();
+std::vector<ColumnCursor> LoadedFile::open(size_t part, const std::vector<int>& fields) const {
+  std::vector<ColumnCursor> cursors;
+  cursors.reserve(fields.size());
+  for (const int field : fields) cursors.push_back(slices_of(parts_[part]->column(field)));
+  return cursors;
 }
 
 bool is_data_file(const std::filesystem::path& path) {
@@ -181,7 +134,7 @@ std::unique_ptr<DataFile> open_data_file(const std::filesystem::path& path) {
   const std::string extension = format_extension(path);
   const bool named_text = extension == ".csv" || extension == ".tsv" || contains(extension, "json");
   if (!start.empty() && !named_text) {
-    if (start == "PAR1" || extension == ".parquet") return std::make_unique<ParquetFile>(path);
+    if (start == "PAR1" || extension == ".parquet") return open_parquet(path);
     if (start.starts_with("ORC") || extension == ".orc") return std::make_unique<OrcFile>(path);
   }
   std::string text = read_plain_text(path);

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <arrow/io/interfaces.h>
 #include <arrow/table.h>
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -11,13 +13,21 @@
 
 namespace planlint {
 
+std::shared_ptr<arrow::io::RandomAccessFile> map_file(const std::string& path);
+
+/// Gives the next rows of one column. Texts of few values may come as a dictionary.
+using ColumnCursor = std::function<ArrayPtr(int64_t rows)>;
+
+/// A cursor over a column that is in memory.
+ColumnCursor slices_of(ArrayPtr column);
+
 /// One file of a table, in any format. Its parts can be read at the same time.
 class DataFile {
  public:
   virtual ~DataFile() = default;
 
-  /// The given top-level fields of a part, in the order given.
-  virtual std::vector<ArrayPtr> read(size_t part, const std::vector<int>& fields) const = 0;
+  /// A cursor for each of the given top-level fields of a part. They can be read at the same time too.
+  virtual std::vector<ColumnCursor> open(size_t part, const std::vector<int>& fields) const = 0;
 
   /// Where a row stands, for messages; 0 if the format has no lines.
   virtual int line_of(size_t /*part*/, int64_t /*row*/) const { return 0; }
@@ -32,7 +42,7 @@ class DataFile {
 class LoadedFile : public DataFile {
  public:
   explicit LoadedFile(const arrow::Table& table);
-  std::vector<ArrayPtr> read(size_t part, const std::vector<int>& fields) const override;
+  std::vector<ColumnCursor> open(size_t part, const std::vector<int>& fields) const override;
 
  private:
   arrow::RecordBatchVector parts_;

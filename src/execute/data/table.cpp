@@ -18,6 +18,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr int64_t kSharedBatchRows = 1 << 18;
+
 /// Gives the file's name to a failure that has none.
 template <class Work>
 auto in_file(const fs::path& path, const Work& work) {
@@ -193,7 +195,7 @@ TypePtr Table::type_of(std::string_view name) const {
       texts.push_back(std::move(value));
     } else if (field >= 0 && file.data->untyped) {
       for (size_t i = 0; i < file.data->part_rows.size(); ++i)
-        texts.push_back(file.data->read(i, {field})[0]);
+        texts.push_back(file.data->open(i, {field})[0](file.data->part_rows[i]));
     } else if (field >= 0) {
       const TypePtr own = normal_type(file.data->schema->field(field)->type());
       if (is_untyped(type) || (is_number(type) && is_number(own))) type = common_type(type, own);
@@ -202,33 +204,50 @@ TypePtr Table::type_of(std::string_view name) const {
   return texts.empty() ? type : infer_type(*as_texts(concatenate(texts)));
 }
 
-std::vector<ArrayPtr> Table::read(size_t index, const std::vector<TableColumn>& columns) const {
-  const Part& part = parts_[index];
+std::vector<ColumnCursor> Table::open(const Part& part, const std::vector<TableColumn>& columns) const {
   const File& file = *part.file;
-  return in_file(file.path, [&] {
-    std::vector<ArrayPtr> arrays(columns.size());
-    std::vector<int> fields, places;
-    for (size_t i = 0; i < columns.size(); ++i) {
-      if (const ArrayPtr value = partition_value(file.partition, columns[i].name)) {
-        arrays[i] = to_array(ok(conform(value, columns[i], part)->GetScalar(0)), part_rows(index));
-      } else if (const int field = field_index(*file.data, columns[i].name, file.path); field >= 0) {
-        fields.push_back(field);
-        places.push_back(i);
-      } else {
-        arrays[i] = nulls(columns[i].type, part_rows(index));
-      }
+  std::vector<ColumnCursor> cursors(columns.size());
+  std::vector<int> fields, places;
+  for (size_t i = 0; i < columns.size(); ++i) {
+    if (const ArrayPtr value = partition_value(file.partition, columns[i].name)) {
+      cursors[i] = std::bind_front(to_array, Datum(ok(conform(value, columns[i], part, 0)->GetScalar(0))));
+    } else if (const int field = field_index(*file.data, columns[i].name, file.path); field >= 0) {
+      fields.push_back(field);
+      places.push_back(i);
+    } else {
+      cursors[i] = std::bind_front(nulls, columns[i].type);
     }
-    if (fields.empty()) return arrays;
-    const std::vector<ArrayPtr> stored = file.data->read(part.index, fields);
-    for (size_t i = 0; i < stored.size(); ++i) {
-      if (stored[i]->length() != part_rows(index)) throw CannotRun("a column has too few or too many values");
-      arrays[places[i]] = conform(stored[i], columns[places[i]], part);
-    }
-    return arrays;
-  });
+  }
+  if (fields.empty()) return cursors;
+  const std::vector<ColumnCursor> stored = file.data->open(part.index, fields);
+  for (size_t i = 0; i < stored.size(); ++i) {
+    cursors[places[i]] = [&, next = stored[i], &column = columns[places[i]],
+                          row = int64_t{0}](int64_t rows) mutable {
+      const ArrayPtr values = next(rows);
+      if (values->length() != rows) throw CannotRun("a column has too few values");
+      return conform(values, column, part, std::exchange(row, row + rows));
+    };
+  }
+  return cursors;
 }
 
-ArrayPtr Table::conform(ArrayPtr values, const TableColumn& column, const Part& part) const {
+void Table::read(size_t index, const std::vector<TableColumn>& columns, const Sink& sink, bool alone) const {
+  const fs::path& path = parts_[index].file->path;
+  const std::vector<ColumnCursor> cursors = in_file(path, [&] { return open(parts_[index], columns); });
+  const int64_t step = alone ? kSharedBatchRows : kBatchRows;
+  for (int64_t left = part_rows(index); left > 0; left -= step) {
+    Batch batch{.rows = std::min(left, step), .columns = std::vector<ArrayPtr>(columns.size())};
+    in_file(path, [&] {
+      for_each_index(columns.size(), alone, [&](size_t i) { batch.columns[i] = cursors[i](batch.rows); });
+    });
+    sink(batch);
+  }
+}
+
+ArrayPtr Table::conform(ArrayPtr values, const TableColumn& column, const Part& part,
+                        int64_t first_row) const {
+  if (is_text(column.type) && values->type()->Equals(arrow::dictionary(arrow::int32(), column.type)))
+    return values;
   if (is_timestamp(values->type()) && !column.time_zone.empty()) values = on_clock(values, column.time_zone);
   values = convert(values, normal_type(values->type()));
   if (part.file->data->untyped && column.type->id() == arrow::Type::STRING && !values->ValidateFull().ok()) {
@@ -248,7 +267,7 @@ ArrayPtr Table::conform(ArrayPtr values, const TableColumn& column, const Part& 
   ArrayPtr parsed = parse_values(*texts, column.type, Spelling::Exact);
   for (int64_t row = 0; parsed->null_count() > texts->null_count() && row < texts->length(); ++row) {
     if (parsed->IsValid(row) || texts->IsNull(row) || spells_null(texts->GetView(row))) continue;
-    throw InputError(part.file->path, part.file->data->line_of(part.index, row),
+    throw InputError(part.file->path, part.file->data->line_of(part.index, first_row + row),
                      fmt::format("'{}' in the column {} is not of the plan's type, {}",
                                  shorten(texts->GetView(row), 60), column.name, type_name(*column.type)),
                      spelling_help(column.type));

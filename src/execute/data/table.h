@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "execute/columns/batch.h"
 #include "execute/data/data_file.h"
 
 namespace planlint {
@@ -42,8 +43,10 @@ class Table {
   size_t parts() const { return parts_.size(); }
   int64_t part_rows(size_t part) const;
 
-  /// Converts to the types asked for, and refuses a value that is not of its type. Safe on many threads.
-  std::vector<ArrayPtr> read(size_t part, const std::vector<TableColumn>& columns) const;
+  /// Gives a part to `sink` in order, as batches with no ids whose texts may be dictionaries. It converts to
+  /// the types asked for, and refuses a value that is not of its type. Safe on many threads; a caller that is
+  /// `alone` gets larger batches, whose columns are read on all cores.
+  void read(size_t part, const std::vector<TableColumn>& columns, const Sink& sink, bool alone = false) const;
 
  private:
   struct File {
@@ -57,7 +60,8 @@ class Table {
   };
 
   void find_files(const std::filesystem::path& folder, const File& above);
-  ArrayPtr conform(ArrayPtr values, const TableColumn& column, const Part& part) const;
+  std::vector<ColumnCursor> open(const Part& part, const std::vector<TableColumn>& columns) const;
+  ArrayPtr conform(ArrayPtr values, const TableColumn& column, const Part& part, int64_t first_row) const;
 
   std::filesystem::path path_;
   std::vector<File> files_;

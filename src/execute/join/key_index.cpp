@@ -1,5 +1,6 @@
 #include "execute/join/key_index.h"
 
+#include <arrow/util/bit_run_reader.h>
 #include <xxhash.h>
 
 #include <algorithm>
@@ -167,12 +168,22 @@ class ValueIndex {
     span_ = least <= most && range < affordable ? range + 1 : 0;
   }
 
+  /// Nulls are mended afterwards, so that the loop has no branch.
   template <class Integer>
   Rows by_subtraction(const arrow::Array& values, const Integer* raw) const {
-    return number_rows(values, null_number_, [raw, least = least_, span = span_](int64_t row) {
-      const uint64_t offset = static_cast<uint64_t>(raw[row]) - least;
-      return offset < span ? static_cast<int32_t>(offset) + 1 : -1;
-    });
+    Rows numbers(values.length());
+    std::transform(raw, raw + values.length(), numbers.begin(),
+                   [least = least_, span = span_](Integer value) {
+                     const uint64_t offset = static_cast<uint64_t>(value) - least;
+                     return static_cast<int32_t>(offset + 1) | -static_cast<int32_t>(offset >= span);
+                   });
+    if (values.null_count() == 0) return numbers;
+    arrow::internal::BitRunReader runs(values.null_bitmap_data(), values.offset(), values.length());
+    for (auto at = numbers.begin(); at != numbers.end();) {
+      const arrow::internal::BitRun run = runs.NextRun();
+      at = run.set ? at + run.length : std::fill_n(at, run.length, null_number_);
+    }
+    return numbers;
   }
 
   int32_t null_number_ = -1;

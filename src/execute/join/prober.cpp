@@ -77,7 +77,7 @@ void Prober::join_rows(const Batch& probe, const Sink& sink) const {
     return sink(result);
   }
   const double* weights = probe.raw_weights();
-  for (int64_t row = 0; row < probe.rows; ++row) {
+  for (int64_t row = 0; (weights || spec_.mode != ProbeMode::Inner) && row < probe.rows; ++row) {
     matches[row] = copies_of(spec_.mode, matches[row], lists_pairs_) * (weights ? weights[row] : 1);
   }
   result = result.weighted(matches);

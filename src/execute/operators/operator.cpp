@@ -39,6 +39,10 @@ Operator::Operator(const OperatorPtr& input)
       input_(input) {}
 
 void Operator::run(const Request& request, const Sink& sink) {
+  run_encoded(request, [&](const Batch& batch) { sink(batch.decoded()); });
+}
+
+void Operator::run_encoded(const Request& request, const Sink& sink) {
   for (const std::string_view name : subqueries_) workspace_.subquery_runs.at(name)();
   std::atomic<double> counted = 0;
   produce(request, [&](const Batch& batch) {
@@ -122,13 +126,8 @@ Expr column_expr(const ColumnInfo& column) {
 }
 
 void hand_on(const Batch& batch, const Request& request, const Sink& sink) {
-  for_each_part((batch.rows + kBatchRows - 1) / kBatchRows, request,
-                [&](int64_t i) { sink(batch.slice(i * kBatchRows, kBatchRows)); });
-}
-
-void for_each_part(size_t count, const Request& request, const std::function<void(size_t)>& work) {
-  if (!request.in_order) return parallel_for(count, work);
-  for (size_t i = 0; i < count; ++i) work(i);
+  for_each_index((batch.rows + kBatchRows - 1) / kBatchRows, !request.in_order,
+                 [&](int64_t i) { sink(batch.slice(i * kBatchRows, kBatchRows)); });
 }
 
 }  // namespace planlint

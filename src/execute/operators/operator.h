@@ -65,6 +65,9 @@ class Operator {
   /// Each batch has rows, and just the columns asked for.
   void run(const Request& request, const Sink& sink);
 
+  /// The same, but a text column may come as a dictionary.
+  void run_encoded(const Request& request, const Sink& sink);
+
   Batch collect(const Request& request);
 
   /// A batch with no rows and every column that can be computed.
@@ -112,8 +115,5 @@ Expr column_expr(const ColumnInfo& column);
 
 /// Hands a large batch on in slices: on all cores, unless the request is for order.
 void hand_on(const Batch& batch, const Request& request, const Sink& sink);
-
-/// Calls `work(0)` to `work(count - 1)` in the way that the request allows.
-void for_each_part(size_t count, const Request& request, const std::function<void(size_t)>& work);
 
 }  // namespace planlint

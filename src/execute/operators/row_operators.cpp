@@ -24,15 +24,31 @@ class FilterRows : public Operator {
 
  private:
   void produce(const Request& request, const Sink& sink) override {
-    input_->run(request.with(columns_of(tests_)), [&](const Batch& batch) {
+    input_->run_encoded(request.with(columns_of(tests_)), [&](const Batch& batch) {
       std::optional<Datum> mask;
       for (const Expr& test : tests_) {
         if (always_holds(test, batch)) continue;
-        const Datum holds = evaluator().test(test, batch);
+        const Datum holds = holds_for(test, batch.select(columns_of(test)));
         mask = mask ? call("and_kleene", {*mask, holds}) : holds;
       }
       sink(mask ? batch.select(request.columns).filter(*mask) : batch);
     });
+  }
+
+  /// A test of one encoded column is made once for each value, not for each row.
+  Datum holds_for(const Expr& test, const Batch& read) const {
+    if (read.columns.size() != 1 || !is_encoded(*read.columns[0]))
+      return evaluator().test(test, read.decoded());
+    const auto& column = static_cast<const arrow::DictionaryArray&>(*read.columns[0]);
+    const ArrayPtr& known = column.dictionary();
+    const ArrayPtr values = concatenate({known, nulls(known->type(), 1)});
+    const ArrayPtr results =
+        to_array(evaluator().test(test, {values->length(), read.ids, {values}}), values->length());
+    const Datum places =
+        column.null_count() == 0
+            ? column.indices()
+            : call("coalesce", {column.indices(), Datum(static_cast<int32_t>(known->length()))});
+    return call("array_take", {results, places});
   }
 
   /// Spark adds a test for null to nearly every column that it compares.

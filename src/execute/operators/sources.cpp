@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "base/threads.h"
 #include "execute/columns/types.h"
 #include "execute/data/table.h"
 #include "execute/operators/operators.h"
@@ -86,18 +87,21 @@ class TableScan : public Operator {
     for (size_t part = 0; part < table_.parts(); ++part)
       starts.push_back(starts.back() + table_.part_rows(part));
 
-    for_each_part(table_.parts(), request, [&](size_t part) {
-      Batch batch{table_.part_rows(part), ids, table_.read(part, wanted)};
-      if (numbered) {
-        batch.set(row_numbers, generate<arrow::Int64Type>(arrow::int64(), batch.rows, [&](int64_t row) {
-                    return std::optional(starts[part] + row);
-                  }));
-      }
-      // A table of one part has only its slices to share among the cores.
-      hand_on(batch, {.in_order = request.in_order || table_.parts() > 1}, [&](const Batch& slice) {
-        sink(slice);
-        if (workspace_.on_rows_read) workspace_.on_rows_read(slice.rows);
-      });
+    // A table of one part has only its columns and slices to share among the cores.
+    const bool alone = request.in_order || table_.parts() == 1;
+    for_each_index(table_.parts(), !alone, [&](size_t part) {
+      int64_t next_row = starts[part];
+      const auto pass_on = [&](Batch batch) {
+        batch.ids = ids;
+        if (numbered) {
+          batch.set(row_numbers, generate<arrow::Int64Type>(arrow::int64(), batch.rows, [&](int64_t) {
+                      return std::optional(next_row++);
+                    }));
+        }
+        hand_on(batch, request, sink);
+        if (workspace_.on_rows_read) workspace_.on_rows_read(batch.rows);
+      };
+      table_.read(part, wanted, pass_on, alone);
     });
   }
 
@@ -128,7 +132,7 @@ class RangeScan : public Operator {
     if (request.columns.empty()) return sink(Batch{1}.weighted({size_hint}));
     if (size_hint > workspace_.max_pairs) throw OverLimit("a range is longer than --max-pairs allows");
     const auto total = static_cast<int64_t>(size_hint);
-    for_each_part((total + kBatchRows - 1) / kBatchRows, request, [&](int64_t part) {
+    for_each_index((total + kBatchRows - 1) / kBatchRows, !request.in_order, [&](int64_t part) {
       const int64_t first = part * kBatchRows, count = std::min(kBatchRows, total - first);
       const auto value = [&](int64_t row) {
         return std::optional(range_.start + (first + row) * range_.step);
