@@ -29,7 +29,7 @@ class Arena {
   }
 
   /// Takes over a large text without copying it.
-  std::string_view adopt(std::string text) {
+  std::string& adopt(std::string text) {
     return *texts_.emplace_back(std::make_unique<std::string>(std::move(text)));
   }
 

@@ -14,9 +14,9 @@ namespace planlint {
 
 Document::Document(const std::string& path) : Document(path, read_text_file(path)) {}
 
-Document::Document(std::string path, std::string text) : path_(std::move(path)), text_(std::move(text)) {
+Document::Document(std::string path, std::string text) : path_(std::move(path)) {
   try {
-    root_ = std::make_unique<DocumentItem>(parse_document(text_));
+    items_ = std::make_unique<DocumentItems>(std::move(text));
   } catch (InputError& error) {
     error.file = path_;
     throw;
@@ -25,6 +25,8 @@ Document::Document(std::string path, std::string text) : path_(std::move(path)),
 
 Document::~Document() = default;
 
+Value Document::root() const { return {*this, &items_->root(), "the file"}; }
+
 Value::operator bool() const { return item_ != nullptr && item_->kind != DocumentItem::Kind::Null; }
 bool Value::is_map() const { return *this && item_->kind == DocumentItem::Kind::Map; }
 bool Value::is_list() const { return *this && item_->kind == DocumentItem::Kind::List; }
@@ -32,8 +34,10 @@ bool Value::is_list() const { return *this && item_->kind == DocumentItem::Kind:
 Value Value::operator[](std::string_view key) const {
   if (!*this) return {*document_, nullptr, key};
   if (!is_map()) expected("keys and values");
-  const auto found = std::ranges::find(item_->parts, key, &DocumentItem::key);
-  return {*document_, found == item_->parts.end() ? nullptr : &*found, key};
+  for (const DocumentItem& part : item_->parts()) {
+    if (part.key == key) return {*document_, &part, key};
+  }
+  return {*document_, nullptr, key};
 }
 
 std::vector<Value> Value::entries() const {
@@ -49,9 +53,9 @@ std::vector<Value> Value::items() const {
 
 std::vector<Value> Value::parts() const {
   std::vector<Value> values;
-  values.reserve(item_->parts.size());
-  for (const DocumentItem& part : item_->parts)
-    values.emplace_back(*document_, &part, is_map() ? std::string_view(part.key) : key_);
+  values.reserve(std::ranges::distance(item_->parts()));
+  for (const DocumentItem& part : item_->parts())
+    values.emplace_back(*document_, &part, is_map() ? part.key : key_);
   return values;
 }
 
@@ -73,10 +77,12 @@ void Value::allow_version(int supported, std::string_view key) const {
   }
 }
 
-std::string Value::text() const {
+std::string_view Value::scalar() const {
   if (!*this || item_->kind != DocumentItem::Kind::Scalar) expected("a single value");
   return item_->text;
 }
+
+std::string Value::text() const { return std::string(scalar()); }
 
 bool Value::flag() const {
   const std::string word = lower(text());
@@ -86,8 +92,7 @@ bool Value::flag() const {
 }
 
 double Value::number() const {
-  if (*this && item_->number) return *item_->number;
-  const std::optional<double> value = parse_count(text());
+  const std::optional<double> value = parse_count(scalar());
   if (!value) expected("a number, such as 1500 or 2e9");
   return *value;
 }
@@ -99,15 +104,13 @@ double Value::count() const {
 }
 
 double Value::bytes() const {
-  const std::optional<double> value = parse_bytes(text());
+  const std::optional<double> value = parse_bytes(scalar());
   if (!value || *value < 0) expected("a size, such as 1048576 or 50GiB");
   return *value;
 }
 
-int Value::line() const { return line_in_document(item_, *document_->root_, document_->text_); }
-
 void Value::fail(const std::string& cause, const std::string& help) const {
-  throw InputError(document_->path_, line(), cause, help);
+  throw InputError(document_->path_, item_ == nullptr ? 0 : document_->items_->line_of(*item_), cause, help);
 }
 
 void Value::expected(std::string_view what) const {

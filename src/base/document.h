@@ -10,6 +10,7 @@
 namespace planlint {
 
 class Document;
+class DocumentItems;
 struct DocumentItem;
 
 /// A value in a file that a person may have typed. Each accessor throws an InputError that gives the file,
@@ -42,11 +43,9 @@ class Value {
 
   [[noreturn]] void fail(const std::string& cause, const std::string& help = "") const;
 
-  /// Parses the file again, so keep it for messages.
-  int line() const;
-
  private:
   std::vector<Value> parts() const;
+  std::string_view scalar() const;
   [[noreturn]] void expected(std::string_view what) const;
 
   const Document* document_;
@@ -63,13 +62,12 @@ class Document {
   Document& operator=(const Document&) = delete;
   ~Document();
 
-  Value root() const { return {*this, root_.get(), "the file"}; }
+  Value root() const;
 
  private:
   friend class Value;
   std::string path_;
-  std::string text_;
-  std::unique_ptr<DocumentItem> root_;
+  std::unique_ptr<DocumentItems> items_;
 };
 
 }  // namespace planlint

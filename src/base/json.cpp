@@ -43,6 +43,8 @@ std::span<const Json> json_items(const Json& object, std::string_view key) {
 }
 
 std::string json_quoted(std::string_view text) {
+  const auto is_plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
+  if (std::ranges::all_of(text, is_plain)) return std::string(1, '"').append(text) += '"';
   return Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 

@@ -62,6 +62,7 @@ std::optional<double> parse_bytes(std::string_view text, double bare_unit) {
 
 std::optional<double> parse_count(std::string_view text) {
   text = trim(text);
+  if (const std::optional<double> plain = parse_number(text)) return plain;
   std::string digits;
   for (size_t i = 0; i < text.size(); ++i) {
     // A separator groups exactly three digits, so "1,5" stays an error instead of becoming 15.

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <filesystem>
 #include <unordered_set>
+#include <utility>
 
 #include "base/files.h"
 #include "base/json.h"
@@ -69,7 +70,9 @@ TableStatistics read_table(const Value& entry) {
   if (const Value bytes = entry["bytes"]) table.bytes = bytes.bytes();
   if (const Value path = entry["path"]) table.path = path.text();
   for (const Value& name : entry["partitioned_by"].items()) table.partitioned_by.push_back(name.text());
-  for (const Value& column : entry["columns"].entries()) table.columns.push_back(read_column(column));
+  const std::vector<Value> columns = entry["columns"].entries();
+  table.columns.reserve(columns.size());
+  for (const Value& column : columns) table.columns.push_back(read_column(column));
   return table;
 }
 
@@ -79,74 +82,113 @@ class StatisticsWriter {
  public:
   explicit StatisticsWriter(bool yaml) : yaml_(yaml) {}
 
-  std::string write(const Statistics& statistics, const std::string& schema) const {
-    std::vector<std::string> tables;
-    for (const TableStatistics& table : statistics.tables())
-      tables.push_back(entry(table.name, table_block(table)));
-    std::vector<std::string> top = {entry("version", std::to_string(kStatisticsVersion)),
-                                    entry("tables", block(tables, 1))};
-    if (!schema.empty()) top.insert(top.begin(), entry("$schema", json_quoted(schema)));
-    return std::string(trim(block(top, 0))) + "\n";
+  std::string write(const Statistics& statistics, const std::string& schema) && {
+    block([&] {
+      if (!schema.empty()) key("$schema") += json_quoted(schema);
+      figure("version", kStatisticsVersion);
+      key("tables");
+      block([&] {
+        for (const TableStatistics& table : statistics.tables()) write_table(table);
+      });
+    });
+    return std::move(text_) + "\n";
   }
 
  private:
-  static std::string number(double value) {
-    return std::abs(value) < 1e15 && value == std::round(value) ? fmt::format("{:.0f}", value)
-                                                                : fmt::format("{}", value);
+  void write_table(const TableStatistics& table) {
+    key(table.name);
+    block([&] {
+      figure("rows", table.rows);
+      figure("bytes", table.bytes);
+      if (!table.path.empty()) key("path") += json_quoted(table.path);
+      collection("partitioned_by", "[]", table.partitioned_by,
+                 [&](const std::string& name) { separate() += json_quoted(name); });
+      if (table.columns.empty()) return;
+      key("columns");
+      block([&] {
+        for (const ColumnStatistics& column : table.columns) write_column(column);
+      });
+    });
   }
 
-  std::string entry(std::string_view key, const std::string& value) const {
-    const bool plain = yaml_ && !key.empty() && is_letter(key[0]) && key.size() > 5 &&
-                       std::ranges::all_of(key, [](char c) { return is_word(c) || c == '.'; });
-    return (plain || (yaml_ && is_field(key)) ? std::string(key) : json_quoted(key)) +
-           (value.starts_with('\n') ? ":" : ": ") + value;
+  void write_column(const ColumnStatistics& column) {
+    key(column.name);
+    in_one_line("{}", [&] {
+      if (!column.type.empty()) key("type") += json_quoted(column.type);
+      for (const auto& [name, member] : kColumnFigures) figure(name, column.*member);
+      collection("quantiles", "[]", column.quantiles, [&](double value) {
+        if (std::isfinite(value)) append_number(separate(), value);
+      });
+      collection("heavy", "{}", column.heavy, [&](const HeavyValue& value) {
+        append_number(separate() += fmt::format("\"{:016x}\": ", value.hash), value.rows);
+      });
+    });
+  }
+
+  static void append_number(std::string& text, double value) {
+    text += std::abs(value) < 1e15 && value == std::round(value) ? std::to_string(std::llround(value))
+                                                                 : fmt::format("{}", value);
+  }
+
+  void figure(std::string_view name, std::optional<double> value) {
+    if (value && std::isfinite(*value)) append_number(key(name), *value);
   }
 
   /// Short names are quoted, since YAML reads "no", "on" and "null" as other things.
-  static bool is_field(std::string_view key) { return is_one_of(key, "rows bytes path type min max heavy"); }
-
-  std::string block(const std::vector<std::string>& entries, size_t depth) const {
-    if (entries.empty()) return "{}";
-    const std::string line = "\n" + std::string(2 * (yaml_ ? depth : depth + 1), ' ');
-    if (yaml_) return line + join(entries, line);
-    return "{" + line + join(entries, "," + line) + "\n" + std::string(2 * depth, ' ') + "}";
+  static bool is_plain(std::string_view name) {
+    if (name.size() <= 5) return is_one_of(name, "rows bytes path type min max heavy");
+    return is_letter(name[0]) && std::ranges::all_of(name, [](char c) { return is_word(c) || c == '.'; });
   }
 
-  std::string table_block(const TableStatistics& table) const {
-    std::vector<std::string> entries;
-    if (table.rows) entries.push_back(entry("rows", number(*table.rows)));
-    if (table.bytes) entries.push_back(entry("bytes", number(*table.bytes)));
-    if (!table.path.empty()) entries.push_back(entry("path", json_quoted(table.path)));
-    std::vector<std::string> parts;
-    for (const std::string& name : table.partitioned_by) parts.push_back(json_quoted(name));
-    if (!parts.empty()) entries.push_back(entry("partitioned_by", "[" + join(parts, ", ") + "]"));
-    parts.clear();
-    for (const ColumnStatistics& column : table.columns)
-      parts.push_back(entry(column.name, column_line(column)));
-    if (!parts.empty()) entries.push_back(entry("columns", block(parts, 3)));
-    return block(entries, 2);
+  std::string& key(std::string_view name) {
+    separate();
+    return (yaml_ && is_plain(name) ? text_ += name : text_ += json_quoted(name)) += ": ";
   }
 
-  std::string column_line(const ColumnStatistics& column) const {
-    std::vector<std::string> entries;
-    if (!column.type.empty()) entries.push_back(entry("type", json_quoted(column.type)));
-    for (const auto& [key, figure] : kColumnFigures) {
-      if (column.*figure && std::isfinite(*(column.*figure)))
-        entries.push_back(entry(key, number(*(column.*figure))));
+  /// Writes what stands before an entry or item.
+  std::string& separate() {
+    const bool first = std::exchange(is_empty_, false);
+    if (inline_depth_ > 0) return first ? text_ : text_ += ", ";
+    if (!yaml_) return (text_ += first ? "{\n" : ",\n").append(2 * depth_, ' ');
+    if (text_.ends_with(' ')) text_.pop_back();
+    return text_.empty() ? text_ : (text_ += '\n').append(2 * (depth_ - 1), ' ');
+  }
+
+  /// A map with a line for each entry.
+  void block(const auto& write_entries) {
+    ++depth_;
+    is_empty_ = true;
+    write_entries();
+    --depth_;
+    if (std::exchange(is_empty_, false)) {
+      text_ += "{}";
+    } else if (!yaml_) {
+      (text_ += '\n').append(2 * depth_, ' ') += '}';
     }
-    std::vector<std::string> parts;
-    for (const double value : column.quantiles) {
-      if (std::isfinite(value)) parts.push_back(number(value));
-    }
-    if (!parts.empty()) entries.push_back(entry("quantiles", "[" + join(parts, ", ") + "]"));
-    parts.clear();
-    for (const HeavyValue& value : column.heavy)
-      parts.push_back(fmt::format("\"{:016x}\": {}", value.hash, number(value.rows)));
-    if (!parts.empty()) entries.push_back(entry("heavy", "{" + join(parts, ", ") + "}"));
-    return "{" + join(entries, ", ") + "}";
+  }
+
+  void in_one_line(std::string_view brackets, const auto& write_parts) {
+    text_ += brackets[0];
+    ++inline_depth_;
+    is_empty_ = true;
+    write_parts();
+    is_empty_ = false;
+    --inline_depth_;
+    text_ += brackets[1];
+  }
+
+  void collection(std::string_view name, std::string_view brackets, const auto& parts,
+                  const auto& write_part) {
+    if (parts.empty()) return;
+    key(name);
+    in_one_line(brackets, [&] { std::ranges::for_each(parts, write_part); });
   }
 
   bool yaml_;
+  std::string text_;
+  size_t depth_ = 0;      ///< The blocks that are open.
+  int inline_depth_ = 0;  ///< The collections that are open on this line.
+  bool is_empty_ = true;  ///< Of the innermost of either.
 };
 
 std::string text_if_any(const std::string& path) {

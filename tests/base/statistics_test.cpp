@@ -35,6 +35,42 @@ TEST_CASE("a mistake in a statistics file is named with its line") {
   CHECK(refusal_of("") != "accepted");
 }
 
+TEST_CASE("a fault of syntax or nesting is named with its line") {
+  CHECK(refusal_of("tables:\n  a: {rows: 5\n  b: {}\n").starts_with("3: this is not valid YAML"));
+  CHECK(refusal_of("tables:\n\ta: {}\n").ends_with("indent with spaces, not tabs"));
+  CHECK(refusal_of("tables:\n  a: {}\n\x01").starts_with("3: this is not valid YAML"));
+  CHECK(refusal_of("tables:\n  a: *b\n").starts_with("2: this is not valid YAML"));
+  CHECK(refusal_of("tables:\n  a: {}\n  b: {}\n  a: {}").starts_with("4: 'a' is given twice"));
+  CHECK(refusal_of("tables:\n  [a]: {}").starts_with("2: a key must be a single value"));
+  CHECK(refusal_of("tables: {}\n---\ntables: {}").starts_with("2: the file holds more than one"));
+  CHECK(refusal_of("tables:\n  a: " + std::string(200, '[')).starts_with("2: the file nests too deeply"));
+  CHECK(refusal_of("{\"tables\":\n" + std::string(200, '[')).starts_with("2: the file nests too deeply"));
+  CHECK(refusal_of("{\"tables\": {\n\"caf\xE9\": {}}}").starts_with("2: this is not valid JSON"));
+  CHECK(refusal_of("{\"tables\": {\"a\\n\\n\":\n{\"rows\": true}}}").starts_with("2: rows must be a number"));
+}
+
+TEST_CASE("aliases that expand or nest without end are refused") {
+  for (const std::string second : {"*a", "x"}) {
+    std::string text = "- &a x\n";
+    for (int level = 0; level < 120; ++level) text += "- &a [*a, " + second + "]\n";
+    CHECK(refusal_of(text).find("its aliases expand too far") != std::string::npos);
+  }
+}
+
+TEST_CASE("YAML is read as people type it") {
+  for (const std::string text : {
+           "tables:\n  a: &big {rows: 5, columns: {id: {}}}\n  b: *big\n",
+           "tables:\n  a: {rows: &n 5}\n  b: {rows: *n}\n",
+           "tables:\n  a: &shop.a {rows: 5}\n  c: &shop.c {rows: 6}\n  b: *shop.a\n",
+           "# caf\xE9\ntables:\n\t\n\t# b\n  b:\n    rows:\t5\n    partitioned_by:\n    -\tday\n",
+           "tables: {a: {rows:}, b: {bytes:, path: ~, rows: 5}}",
+           "---\r\ntables:\r\n  b: {path: s3://lake/b, rows: 5}\r\n---\r\n",
+       }) {
+    CAPTURE(text);
+    CHECK(statistics_of(text).tables().back().rows == 5);
+  }
+}
+
 TEST_CASE("tables match by name, with or without catalog and database, or by path") {
   const Statistics statistics = statistics_of(
       "tables: {shop.orders: {rows: 1}, old.orders: {rows: 2}, Customers: {rows: 3}, 's3://lake/raw/clicks': "
@@ -73,7 +109,7 @@ TEST_CASE("a written file reads back whole, with its columns in order") {
   const Statistics original = statistics_of(
       "tables: {'no': {rows: 2e9, bytes: 50GiB, partitioned_by: day, columns: {z: {type: 'decimal(12,2)', "
       "min: -0.5, max: 9, quantiles: [-0.5, 1, 9]},"
-      " 'a: \"b\"': {heavy: {'00000000000000ff': 7}}, day: {min: 2020-01-01}}}}");
+      " 'a: \"b\"': {heavy: {'00000000000000ff': 7}}, day: {min: 2020-01-01}, \"\\x7F\\x85\\L\": {}}}}");
   for (const char* suffix : {".json", ".yaml"}) {
     const std::string path =
         std::filesystem::temp_directory_path() / ("planlint-" + std::to_string(getpid()) + suffix);
@@ -83,11 +119,12 @@ TEST_CASE("a written file reads back whole, with its columns in order") {
     CHECK(table.name == "no");
     CHECK(table.bytes == 50.0 * (1 << 30));
     CHECK(table.partitioned_by == std::vector<std::string>{"day"});
-    REQUIRE(table.columns.size() == 3);
+    REQUIRE(table.columns.size() == 4);
     CHECK(table.columns[0].quantiles == std::vector{-0.5, 1.0, 9.0});
     CHECK(table.columns[1].name == "a: \"b\"");
     CHECK(table.columns[1].heavy.at(0).hash == 255);
     CHECK(table.columns[2].min == 18262);
+    CHECK(table.columns[3].name == "\x7F\u0085\u2028");
   }
 }
 
