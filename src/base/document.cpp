@@ -31,20 +31,20 @@ Value::operator bool() const { return item_ != nullptr && item_->kind != Documen
 bool Value::is_map() const { return *this && item_->kind == DocumentItem::Kind::Map; }
 bool Value::is_list() const { return *this && item_->kind == DocumentItem::Kind::List; }
 
+bool Value::has_keys() const {
+  if (*this && !is_map()) expected("keys and values");
+  return is_map();
+}
+
 Value Value::operator[](std::string_view key) const {
-  if (!*this) return {*document_, nullptr, key};
-  if (!is_map()) expected("keys and values");
+  if (!has_keys()) return {*document_, nullptr, key};
   for (const DocumentItem& part : item_->parts()) {
     if (part.key == key) return {*document_, &part, key};
   }
   return {*document_, nullptr, key};
 }
 
-std::vector<Value> Value::entries() const {
-  if (!*this) return {};
-  if (!is_map()) expected("keys and values");
-  return parts();
-}
+std::vector<Value> Value::entries() const { return has_keys() ? parts() : std::vector<Value>(); }
 
 std::vector<Value> Value::items() const {
   if (!*this) return {};
@@ -60,11 +60,12 @@ std::vector<Value> Value::parts() const {
 }
 
 void Value::allow_keys(std::initializer_list<std::string_view> keys) const {
-  for (const Value& entry : entries()) {
-    if (std::ranges::find(keys, entry.key()) == keys.end()) {
-      entry.fail(fmt::format("unknown key '{}'", entry.key()),
-                 comma_help(entry.key()).empty() ? suggest(entry.key(), keys) : comma_help(entry.key()));
-    }
+  if (!has_keys()) return;
+  for (const DocumentItem& part : item_->parts()) {
+    if (std::ranges::find(keys, part.key) != keys.end()) continue;
+    Value(*document_, &part, part.key)
+        .fail(fmt::format("unknown key '{}'", part.key),
+              comma_help(part.key).empty() ? suggest(part.key, keys) : comma_help(part.key));
   }
 }
 

@@ -44,6 +44,7 @@ class Value {
   [[noreturn]] void fail(const std::string& cause, const std::string& help = "") const;
 
  private:
+  bool has_keys() const;  ///< False if it is not present. Fails on a list or scalar.
   std::vector<Value> parts() const;
   std::string_view scalar() const;
   [[noreturn]] void expected(std::string_view what) const;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <charconv>
 #include <chrono>
 #include <cmath>
 
@@ -10,18 +11,24 @@
 namespace planlint {
 namespace {
 
+/// Reports hold several figures a line, and this takes a fraction of the time of fmt's "{:.1f}".
+std::string printed(double value, int decimals, std::chars_format format = std::chars_format::fixed) {
+  char digits[320];  // The greatest double has 309.
+  return {digits, std::to_chars(digits, std::end(digits), value, format, decimals).ptr};
+}
+
 std::string with_unit(double value, std::string_view unit) {
-  return fmt::format("{:.{}f} {}", value, value < 9.95 ? 1 : 0, unit);
+  return printed(value, value < 9.95 ? 1 : 0).append(" ").append(unit);
 }
 
 }  // namespace
 
 std::string format_count(double count) {
   if (count >= 9.995e11) {
-    const std::string scientific = fmt::format("{:.1e}", count);
+    const std::string scientific = printed(count, 1, std::chars_format::scientific);
     std::string_view mantissa = before(scientific, "e");
     consume_suffix(mantissa, ".0");
-    return fmt::format("{}e{}", mantissa, after(scientific, "e+"));
+    return std::string(mantissa).append("e").append(after(scientific, "e+"));
   }
   if (count >= 9.995e8) return with_unit(count / 1e9, "billion");
   if (count >= 999999.5) return with_unit(count / 1e6, "million");
@@ -30,12 +37,14 @@ std::string format_count(double count) {
 }
 
 std::string format_count(double count, std::string_view noun) {
-  const std::string number = format_count(count);
-  return fmt::format("{} {}{}", number, noun, number == "1" ? "" : "s");
+  std::string text = format_count(count);
+  const bool is_one = text == "1";
+  text.append(" ").append(noun).append(is_one ? "" : "s");
+  return text;
 }
 
 std::string format_bytes(double bytes) {
-  if (bytes < kKiB) return fmt::format("{:.0f} B", bytes);
+  if (bytes < kKiB) return printed(bytes, 0) + " B";
   double scaled = bytes;
   for (const char* unit : {"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"}) {
     scaled /= kKiB;

@@ -55,6 +55,7 @@ class StatisticsUpdate {
  public:
   StatisticsUpdate(Statistics stored, bool allow_shrink)
       : statistics_(std::move(stored)), allow_shrink_(allow_shrink) {
+    stored_sizes_.reserve(statistics_.tables().size());
     for (const TableStatistics& table : statistics_.tables())
       stored_sizes_.push_back({.rows = table.rows, .bytes = table.bytes});
   }
@@ -77,8 +78,10 @@ class StatisticsUpdate {
     std::string text;
     for (size_t i = 0; i < statistics_.tables().size(); ++i) {
       const TableStatistics& table = statistics_.tables()[i];
+      const TableStatistics* stored = i < stored_sizes_.size() ? &stored_sizes_[i] : nullptr;
+      if (stored != nullptr && stored->rows == table.rows && stored->bytes == table.bytes) continue;
       const std::string now = sizes_in_words(table);
-      const std::string was = i < stored_sizes_.size() ? sizes_in_words(stored_sizes_[i]) : "";
+      const std::string was = stored != nullptr ? sizes_in_words(*stored) : "";
       if (was != now)
         text += fmt::format("{}: {}{}\n", log_line(table.name), now, was.empty() ? "" : " (was " + was + ")");
     }

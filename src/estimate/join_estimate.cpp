@@ -252,6 +252,7 @@ struct SideEffect {
       lower_to(column.max_distinct, side.rows.upper);
       multiply(column.max_degree, copies);
       multiply(column.degree_norm, copies);
+      if (padded_share == 0) continue;
       column.null_share = std::lerp(column.null_share, 1.0, padded_share);
       if (column.max_distinct && padded_share > 0) ++*column.max_distinct;
     }

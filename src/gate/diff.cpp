@@ -84,16 +84,12 @@ Strategy strategy_of(const PlacedJoin& join) {
   return {};
 }
 
-bool compares_pairs(const PlacedJoin& join) {
-  return join.kind == JoinKind::NestedLoop || join.kind == JoinKind::Cartesian;
-}
-
 std::optional<Reported> regression(const PlacedJoin* old, const PlacedJoin& now) {
   Reported finding{now.site, now.plan};
   finding.rule = kRegressionRule;
   const Strategy strategy = strategy_of(now);
   if (old == nullptr) {
-    if (!compares_pairs(now)) return std::nullopt;
+    if (!is_pairwise(now.kind)) return std::nullopt;
     // A harmful one has a finding of its own, which is new too.
     finding.severity = Severity::Note;
     finding.message = fmt::format("the join of {} is new, and is {}", now.description, strategy.words);
@@ -105,13 +101,13 @@ std::optional<Reported> regression(const PlacedJoin* old, const PlacedJoin& now)
     finding.message = fmt::format("the join of {} was {}, and is now {}", now.description,
                                   strategy_of(*old).words, strategy.words);
     finding.cause =
-        !compares_pairs(now)
+        !is_pairwise(now.kind)
             ? "Spark no longer takes either side to be small enough to broadcast, or a hint was removed"
-        : compares_pairs(*old)
+        : is_pairwise(old->kind)
             ? "its condition is gone, or neither side is small enough to broadcast any more"
             : "it no longer has an equality between its sides to hash or sort on";
     finding.fix =
-        compares_pairs(now)
+        is_pairwise(now.kind)
             ? "restore the join's keys and condition"
             : "filter or narrow the smaller side again, refresh its statistics, or hint the broadcast";
   } else if (was && is && *is > kSmallBroadcast && *is >= *was * kBroadcastGrowth) {

@@ -89,7 +89,8 @@ class GrowthSearch {
 
  private:
   std::optional<Finding> new_finding(const Statistics& statistics) const {
-    for (Finding& finding : standard_.apply(plan_, estimate(plan_, statistics, standard_.conf), statistics)) {
+    const Estimates sizes = estimate(plan_, statistics, standard_.conf);
+    for (Finding& finding : standard_.apply(plan_, sizes, statistics, Detail::VerdictOnly)) {
       // A run's measurements go stale as the tables grow, which says nothing of the plan.
       if (finding.severity == Severity::Note || finding.rule == "stale-statistics") continue;
       if (!known_.contains({finding.rule, finding.node, finding.severity}) &&

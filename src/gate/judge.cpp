@@ -144,8 +144,9 @@ JudgedFile judge_file(const Target& target, const JudgeOptions& options) {
 
 }  // namespace
 
-Findings Standard::apply(const Plan& plan, const Estimates& sizes, const Statistics& statistics) const {
-  Findings findings = run_rules(plan, sizes, conf, policy.rules);
+Findings Standard::apply(const Plan& plan, const Estimates& sizes, const Statistics& statistics,
+                         Detail detail) const {
+  Findings findings = run_rules(plan, sizes, conf, policy.rules, detail);
   Findings others;
   for (const TeamRule& rule : team_rules) {
     std::ranges::move(run_team_rule(rule, plan, sizes, statistics), std::back_inserter(others));

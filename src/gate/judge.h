@@ -22,7 +22,8 @@ struct Standard {
   SparkConf conf;
 
   /// The findings of the built-in rules and of the team's own, in the order of their lines.
-  Findings apply(const Plan& plan, const Estimates& sizes, const Statistics& statistics) const;
+  Findings apply(const Plan& plan, const Estimates& sizes, const Statistics& statistics,
+                 Detail detail = Detail::Explained) const;
 };
 
 /// A file's outcome before waivers and the baseline.

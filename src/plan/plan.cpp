@@ -35,6 +35,7 @@ std::string_view last_name(std::string_view name) {
   if (!contains(name, "/")) return name.substr(name.rfind('.') + 1);
   name = table_folder(name);
   name.remove_prefix(name.rfind('/') + 1);
+  if (!contains(name, ".")) return name;
   for (const char* suffix :
        {".gz", ".snappy", ".parquet", ".orc", ".csv", ".tsv", ".json", ".jsonl", ".avro", ".delta"}) {
     consume_suffix(name, suffix);

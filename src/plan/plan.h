@@ -46,6 +46,11 @@ enum class Op : uint8_t {
 };
 
 enum class JoinKind : uint8_t { Cartesian, NestedLoop, BroadcastHash, ShuffledHash, SortMerge, Other };
+
+constexpr bool is_pairwise(JoinKind kind) {
+  return kind == JoinKind::Cartesian || kind == JoinKind::NestedLoop;
+}
+
 enum class JoinType : uint8_t {
   Inner,
   Cross,
@@ -104,7 +109,7 @@ struct Join {
   bool null_aware = false;       ///< NOT IN on one column.
   const Expr* exists = nullptr;  ///< The column that an existence join appends.
 
-  bool pairwise() const { return kind == JoinKind::Cartesian || kind == JoinKind::NestedLoop; }
+  bool pairwise() const { return is_pairwise(kind); }
   /// Whether a hash join of this type may build that side: one whose rows count only when they match.
   bool can_build(Side side) const {
     if (type == JoinType::Inner || type == JoinType::Cross) return true;

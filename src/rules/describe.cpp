@@ -70,7 +70,7 @@ Location location_of(const Plan& plan, const Incident& incident) {
   return location_with(plan.file, incident.line, incident.column, incident.text, incident.text);
 }
 
-Finding finding_at(const Plan& plan, NodeId id, Severity severity) {
+Finding verdict_at(const Plan& plan, NodeId id, Severity severity) {
   const Node& node = plan[id];
   Finding finding{.severity = severity, .node = id};
   finding.location = location_with(plan.file, node.span.line, node.span.column, node.text,
@@ -80,6 +80,11 @@ Finding finding_at(const Plan& plan, NodeId id, Severity severity) {
                              ? plan[broadcast->join].origin
                              : node.origin;
   if (origin != nullptr) finding.plan_location = std::exchange(finding.location, location_of(*origin));
+  return finding;
+}
+
+Finding finding_at(const Plan& plan, NodeId id, Severity severity) {
+  Finding finding = verdict_at(plan, id, severity);
   finding.tables = tables_below(plan, id);
   finding.signature = signature_of(plan, id);
   return finding;

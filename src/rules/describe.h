@@ -9,6 +9,9 @@
 
 namespace planlint {
 
+/// A finding with only its severity and place.
+Finding verdict_at(const Plan& plan, NodeId id, Severity severity);
+
 /// A finding on an operator, with its location, tables and signature filled in. The caller of a rule sets
 /// `rule`.
 Finding finding_at(const Plan& plan, NodeId id, Severity severity);

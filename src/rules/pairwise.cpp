@@ -111,7 +111,9 @@ std::optional<Finding> judge_pairwise(const Subject& subject, const PairwiseJoin
   if (!severity) return std::nullopt;
   const bool fans_out =
       join.condition == nullptr && smaller_side(subject, join.id) <= subject.thresholds.at("fan_out_rows");
-  Finding finding = finding_at(subject.plan, join.id, fans_out ? Severity::Warning : *severity);
+  if (fans_out) severity = Severity::Warning;
+  if (subject.detail == Detail::VerdictOnly) return verdict_at(subject.plan, join.id, *severity);
+  Finding finding = finding_at(subject.plan, join.id, *severity);
 
   const auto side = [&](int index, const Figure& figure) {
     return fmt::format("{} ({})", describe_input(subject.plan, node.children[index]),

@@ -63,7 +63,7 @@ const Rule* find_rule(std::string_view id) {
 }
 
 Findings run_rules(const Plan& plan, const Estimates& sizes, const SparkConf& conf,
-                   const RuleSettings& settings) {
+                   const RuleSettings& settings, Detail detail) {
   static const RuleOverride kNoOverride;
   Findings findings;
   for (const Rule& rule : all_rules()) {
@@ -73,7 +73,7 @@ Findings run_rules(const Plan& plan, const Estimates& sizes, const SparkConf& co
     Thresholds changed = chosen.thresholds;
     if (!changed.empty()) changed.insert(rule.thresholds.begin(), rule.thresholds.end());
     for (Finding& finding :
-         rule.check({plan, sizes, conf, settings, changed.empty() ? rule.thresholds : changed})) {
+         rule.check({plan, sizes, conf, settings, changed.empty() ? rule.thresholds : changed, detail})) {
       finding.rule = rule.id;
       finding.severity = chosen.severity.value_or(finding.severity);
       findings.push_back(std::move(finding));

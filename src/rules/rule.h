@@ -16,6 +16,9 @@ using Thresholds = std::map<std::string, double, std::less<>>;
 
 struct RuleSettings;
 
+/// Wording a finding costs more than finding it, and a search that runs the rules many times shows no words.
+enum class Detail : uint8_t { VerdictOnly, Explained };
+
 /// All that a rule may look at.
 struct Subject {
   const Plan& plan;
@@ -23,6 +26,7 @@ struct Subject {
   const SparkConf& conf;
   const RuleSettings& settings;
   const Thresholds& thresholds;
+  Detail detail = Detail::Explained;  ///< A rule may stop at `verdict_at` if that is enough.
 };
 
 using Findings = std::vector<Finding>;

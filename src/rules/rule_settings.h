@@ -36,6 +36,6 @@ struct RuleSettings {
 
 /// Runs every rule that is on. The findings are in the order of their lines.
 Findings run_rules(const Plan& plan, const Estimates& sizes, const SparkConf& conf,
-                   const RuleSettings& settings);
+                   const RuleSettings& settings, Detail detail = Detail::Explained);
 
 }  // namespace planlint

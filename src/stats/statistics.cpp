@@ -96,15 +96,20 @@ bool is_far_smaller(const TableStatistics& table, const TableStatistics& known) 
   return table.bytes && known.rows && *table.bytes < *known.rows / 2;
 }
 
+void Statistics::reserve(size_t tables) {
+  tables_.reserve(tables);
+  by_last_name_.reserve(tables);
+}
+
 void Statistics::add(TableStatistics table) {
-  const std::string name = lower(last_name(table.name));
-  by_last_name_.emplace(name, tables_.size());
+  by_last_name_.emplace(lower(last_name(table.name)), tables_.size());
   tables_.push_back(std::move(table));
   index_path(tables_.size() - 1);
 }
 
 void Statistics::index_path(size_t index) {
   const TableStatistics& table = tables_[index];
+  if (table.path.empty()) return;
   const std::string folder = lower(last_name(table.path));
   if (!folder.empty() && folder != lower(last_name(table.name))) by_last_name_.emplace(folder, index);
 }
@@ -157,11 +162,14 @@ const TableStatistics* Statistics::find(std::string_view table, std::string_view
       consider(entry, path_of(entry).starts_with(location) && !location.empty() ? 1 : 0);
   }
   if (cut) location = "";
-  for (const std::string& key : {lower(last_name(table)), lower(last_name("/" + std::string(location)))}) {
-    for (auto [each, end] = by_last_name_.equal_range(key); each != end; ++each) {
+  const auto consider_named = [&](std::string_view name) {
+    for (auto [each, end] = by_last_name_.equal_range(lower(name)); each != end; ++each)
       consider(tables_[each->second], fit(tables_[each->second], table, location));
-    }
-  }
+  };
+  const std::string rooted = "/" + std::string(location);
+  const std::string_view name = last_name(table), folder = last_name(rooted);
+  consider_named(name);
+  if (folder != name) consider_named(folder);
   return tied ? nullptr : best;
 }
 

@@ -68,6 +68,7 @@ bool is_far_smaller(const TableStatistics& table, const TableStatistics& known);
 /// What a statistics file says of production's tables.
 class Statistics {
  public:
+  void reserve(size_t tables);
   void add(TableStatistics table);
 
   /// Adds a table. If it is known already, the figures that `table` has replace the old ones, and the rest
@@ -81,6 +82,7 @@ class Statistics {
   const TableStatistics* find(const TableStatistics& table) const;
 
   const std::vector<TableStatistics>& tables() const { return tables_; }
+  std::vector<TableStatistics> take_tables() && { return std::move(tables_); }
 
   /// Gives one of `tables()` other figures. Its name and path must stay as they are.
   void replace(size_t index, TableStatistics table) { tables_[index] = std::move(table); }

@@ -213,8 +213,10 @@ Statistics read_statistics(const Document& document) {
   root.allow_version(kStatisticsVersion);
   root.allow_keys({"version", "tables", "$schema"});
   Statistics statistics;
-  std::unordered_set<std::string> names;
-  for (const Value& entry : root["tables"].entries()) {
+  const std::vector<Value> entries = root["tables"].entries();
+  statistics.reserve(entries.size());
+  std::unordered_set<std::string> names(entries.size());
+  for (const Value& entry : entries) {
     TableStatistics table = read_table(entry);
     if (!names.insert(lower(table.name)).second) entry.fail("the table '" + table.name + "' is given twice");
     statistics.add(std::move(table));
