@@ -51,3 +51,13 @@ def statistics(tables: int) -> str:
     columns = {"key": {"type": "bigint", "distinct": 1e6}, "value": {"type": "string", "avg_length": 20}}
     table = {"rows": 1e6, "bytes": 3e7, "columns": columns}
     return json.dumps({"tables": {f"shop.table_{i}": table for i in range(tables)}}, indent=1)
+
+
+def namesakes(tables: int) -> str:
+    """A database for each tenant, with the same table in each."""
+    entries = {f"tenant_{i}.orders": {"rows": 1e6, "path": f"s3://lake/{i}/orders"} for i in range(tables)}
+    return json.dumps({"tables": entries})
+
+
+def wide_table(columns: int) -> str:
+    return json.dumps({"tables": {"wide": {"columns": {f"c{i}": {"distinct": 9} for i in range(columns)}}}})

@@ -1,15 +1,11 @@
-#include <malloc.h>
-
+#include "base/threads.h"
 #include "cli/commands.h"
 #include "cli/forward.h"
 
 int main(int argc, char** argv) {
   using namespace planlint;
   if (reads_table_data({argv, argv + argc})) return forward_to_data_tools(argv);
-#ifdef M_TOP_PAD
-  // Otherwise glibc grows a thread's heap by a system call for each page. Untouched pages cost no memory.
-  mallopt(M_TOP_PAD, 64 << 20);
-#endif
+  grow_heaps_in_large_steps();
   DataOptions data_options;
   std::vector<Command> commands = {
       check_command(),    show_command(),     diff_command(),

@@ -11,15 +11,10 @@ std::string dump_json(const OrderedJson& json) {
 }
 
 std::string json_list(size_t count, const std::function<OrderedJson(size_t)>& item) {
-  constexpr size_t kBatch = 256;
-  std::vector<std::string> batches((count + kBatch - 1) / kBatch);
-  parallel_for(batches.size(), [&](size_t batch) {
-    for (size_t i = batch * kBatch; i < std::min(count, (batch + 1) * kBatch); ++i) {
-      batches[batch].append(i == 0 ? "\n  " : ",\n  ").append(dump_json(item(i)));
-    }
-  });
   std::string text = "[";
-  for (const std::string& batch : batches) text += batch;
+  append_in_parallel(text, count, [&](std::string& out, size_t i) {
+    out.append(i == 0 ? "\n  " : ",\n  ").append(dump_json(item(i)));
+  });
   text += count == 0 ? "]" : "\n]";
   return text;
 }

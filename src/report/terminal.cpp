@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "base/threads.h"
 #include "report/escape.h"
 #include "report/ink.h"
 #include "report/report.h"
@@ -59,7 +60,9 @@ std::string terminal_report(const Outcome& outcome, const ReportStyle& style) {
   const Ink ink{style.colour};
   std::string out = style.trees ? tree_report(outcome, style) : "";
   const std::vector<Placed> findings = placed_findings(outcome);
-  for (const auto& [finding, file] : findings) write_finding(out, *finding, *file, ink);
+  append_in_parallel(out, findings.size(), [&](std::string& text, size_t i) {
+    write_finding(text, *findings[i].finding, *findings[i].file, ink);
+  });
   const std::vector<const InputError*> errors = outcome.errors();
   for (size_t i = 0; style.errors && i < errors.size(); ++i) out += terminal_error(*errors[i], style) + "\n";
   for (const std::string& note : outcome.notes)
@@ -73,7 +76,8 @@ std::string terminal_report(const Outcome& outcome, const ReportStyle& style) {
       findings, [](const Placed& item) { return find_rule(item.finding->rule) != nullptr; });
   if (built_in != findings.end())
     out += ink.faint(fmt::format("; for more, run `planlint explain {}`", built_in->finding->rule));
-  return out + "\n";
+  out += '\n';
+  return out;
 }
 
 }  // namespace planlint

@@ -3,6 +3,7 @@
 #include <xxhash.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "base/secrets.h"
@@ -77,6 +78,39 @@ size_t fit(const TableStatistics& entry, std::string_view table, std::string_vie
   return one_ends_the_other(folder, database, '/') ? 2 : 1;
 }
 
+// A lake may have thousands of tables called "orders". Marks pick out those that can fit a scan at all.
+constexpr std::string_view kAnyEntry = "*";
+constexpr std::string_view kNamedEntry = "*.";
+constexpr std::string_view kPathEntry = "*/";
+
+std::string_view last_part(std::string_view text, char separator) {
+  return text.substr(text.rfind(separator) + 1);
+}
+
+std::string_view last_two_parts(std::string_view text, char separator) {
+  return text.substr(text.substr(0, text.rfind(separator)).rfind(separator) + 1);
+}
+
+std::array<std::string_view, 4> marks_of(const TableStatistics& entry) {
+  return {kAnyEntry, contains(entry.name, "/") ? kPathEntry : kNamedEntry, last_two_parts(entry.name, '.'),
+          last_two_parts(path_of(entry), '/')};
+}
+
+/// Each entry that has a `fit` above 0 bears one of these.
+std::vector<std::string_view> marks_for(std::string_view table, std::string_view location) {
+  if ((!table.empty() && !contains(table, ".")) || (!location.empty() && !contains(location, "/")))
+    return {kAnyEntry};
+  if (table.empty() && location.empty()) return {kAnyEntry};
+  if (table.empty()) return {kNamedEntry, last_two_parts(location, '/'), last_part(location, '/')};
+  if (location.empty()) return {kPathEntry, last_two_parts(table, '.'), last_part(table, '.')};
+  return {last_two_parts(table, '.'), last_part(table, '.'), last_two_parts(location, '/'),
+          last_part(location, '/')};
+}
+
+std::string namesake_key(std::string_view name, std::string_view mark) {
+  return lower(name) + '\n' + lower(mark);
+}
+
 }  // namespace
 
 uint64_t value_hash(std::string_view printed) { return XXH64(printed.data(), printed.size(), 42); }
@@ -96,22 +130,25 @@ bool is_far_smaller(const TableStatistics& table, const TableStatistics& known) 
   return table.bytes && known.rows && *table.bytes < *known.rows / 2;
 }
 
-void Statistics::reserve(size_t tables) {
-  tables_.reserve(tables);
-  by_last_name_.reserve(tables);
+Statistics::Statistics(std::vector<TableStatistics> tables) : tables_(std::move(tables)) {
+  by_last_name_.reserve(tables_.size());
+  for (size_t i = 0; i < tables_.size(); ++i) index(i);
 }
 
 void Statistics::add(TableStatistics table) {
-  by_last_name_.emplace(lower(last_name(table.name)), tables_.size());
   tables_.push_back(std::move(table));
-  index_path(tables_.size() - 1);
+  index(tables_.size() - 1);
 }
 
-void Statistics::index_path(size_t index) {
-  const TableStatistics& table = tables_[index];
-  if (table.path.empty()) return;
-  const std::string folder = lower(last_name(table.path));
-  if (!folder.empty() && folder != lower(last_name(table.name))) by_last_name_.emplace(folder, index);
+void Statistics::index(size_t place) {
+  const TableStatistics& table = tables_[place];
+  const auto index_under = [&](std::string_view name) {
+    if (by_last_name_.try_emplace(lower(name), place).first->second == place) return;
+    for (const std::string_view mark : marks_of(table)) namesakes_.emplace(namesake_key(name, mark), place);
+  };
+  index_under(last_name(table.name));
+  const std::string_view folder = last_name(table.path);
+  if (!folder.empty() && !equals_ignoring_case(folder, last_name(table.name))) index_under(folder);
 }
 
 void Statistics::merge(TableStatistics table) {
@@ -121,21 +158,24 @@ void Statistics::merge(TableStatistics table) {
                            !one_ends_the_other(path_of(*known), path_of(table), '/');
   if (known == nullptr || other_place) return add(std::move(table));
 
-  const size_t index = known - tables_.data();
-  TableStatistics& old = tables_[index];
+  const size_t place = known - tables_.data();
+  TableStatistics& old = tables_[place];
   if (table.rows && old.rows > 0 && table.rows != old.rows) rescale(old, *table.rows / *old.rows);
   if (!table.path.empty() && table.path != old.path) {
     old.path = std::move(table.path);
-    index_path(index);
+    index(place);
   }
   take(old.rows, table.rows);
   take(old.bytes, table.bytes);
   take(old.partitioned_by, table.partitioned_by);
+  std::unordered_map<std::string, size_t> column_places;
+  for (size_t i = 0; i < old.columns.size(); ++i) column_places.emplace(lower(old.columns[i].name), i);
   for (ColumnStatistics& column : table.columns) {
-    if (const ColumnStatistics* same = old.column(column.name)) {
-      merge_column(old.columns[same - old.columns.data()], column);
-    } else {
+    const auto [same, is_new] = column_places.try_emplace(lower(column.name), old.columns.size());
+    if (is_new) {
       old.columns.push_back(std::move(column));
+    } else {
+      merge_column(old.columns[same->second], column);
     }
   }
 }
@@ -162,9 +202,18 @@ const TableStatistics* Statistics::find(std::string_view table, std::string_view
       consider(entry, path_of(entry).starts_with(location) && !location.empty() ? 1 : 0);
   }
   if (cut) location = "";
+  const auto consider_at = [&](size_t place) {
+    consider(tables_[place], fit(tables_[place], table, location));
+  };
   const auto consider_named = [&](std::string_view name) {
-    for (auto [each, end] = by_last_name_.equal_range(lower(name)); each != end; ++each)
-      consider(tables_[each->second], fit(tables_[each->second], table, location));
+    const auto first = by_last_name_.find(lower(name));
+    if (first == by_last_name_.end()) return;
+    consider_at(first->second);
+    if (namesakes_.empty()) return;
+    for (const std::string_view mark : marks_for(table, location)) {
+      for (auto [each, end] = namesakes_.equal_range(namesake_key(name, mark)); each != end; ++each)
+        consider_at(each->second);
+    }
   };
   const std::string rooted = "/" + std::string(location);
   const std::string_view name = last_name(table), folder = last_name(rooted);

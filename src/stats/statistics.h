@@ -68,7 +68,9 @@ bool is_far_smaller(const TableStatistics& table, const TableStatistics& known);
 /// What a statistics file says of production's tables.
 class Statistics {
  public:
-  void reserve(size_t tables);
+  Statistics() = default;
+  explicit Statistics(std::vector<TableStatistics> tables);
+
   void add(TableStatistics table);
 
   /// Adds a table. If it is known already, the figures that `table` has replace the old ones, and the rest
@@ -88,10 +90,12 @@ class Statistics {
   void replace(size_t index, TableStatistics table) { tables_[index] = std::move(table); }
 
  private:
-  void index_path(size_t index);
+  void index(size_t place);
 
   std::vector<TableStatistics> tables_;
-  std::unordered_multimap<std::string, size_t> by_last_name_;
+  std::unordered_map<std::string, size_t> by_last_name_;  ///< The first entry of each last name or folder.
+  std::unordered_multimap<std::string, size_t>
+      namesakes_;  ///< The others, by that name and each of their marks.
 };
 
 }  // namespace planlint

@@ -12,6 +12,7 @@
 #include "base/files.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "base/threads.h"
 #include "base/units.h"
 #include "plan/type.h"
 #include "stats/yaml_comments.h"
@@ -212,16 +213,15 @@ Statistics read_statistics(const Document& document) {
     root.fail("this is not a statistics file", "start with:  tables: {orders: {rows: 2e9}}");
   root.allow_version(kStatisticsVersion);
   root.allow_keys({"version", "tables", "$schema"});
-  Statistics statistics;
   const std::vector<Value> entries = root["tables"].entries();
-  statistics.reserve(entries.size());
-  std::unordered_set<std::string> names(entries.size());
-  for (const Value& entry : entries) {
-    TableStatistics table = read_table(entry);
-    if (!names.insert(lower(table.name)).second) entry.fail("the table '" + table.name + "' is given twice");
-    statistics.add(std::move(table));
+  std::vector<TableStatistics> tables(entries.size());
+  parallel_in_batches(tables.size(), [&](size_t i) { tables[i] = read_table(entries[i]); });
+  std::unordered_set<std::string> names(tables.size());
+  for (size_t i = 0; i < tables.size(); ++i) {
+    if (!names.insert(lower(tables[i].name)).second)
+      entries[i].fail("the table '" + tables[i].name + "' is given twice");
   }
-  return statistics;
+  return Statistics(std::move(tables));
 }
 
 Statistics read_statistics_if_any(const std::string& path) {

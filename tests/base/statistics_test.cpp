@@ -93,6 +93,37 @@ TEST_CASE("tables match by name, with or without catalog and database, or by pat
   CHECK(rows("", "s3a://lake/...") == 0);
 }
 
+TEST_CASE("which of two namesakes matches does not depend on their order") {
+  std::vector<TableStatistics> entries = {{.name = "s3://lake/a/t"}, {.name = "/b/t"}, {.name = "./t"}};
+  const std::vector<std::string> names = {"t", "A.T", "b.t", "c.a.t", "other"};
+  const std::vector<std::string> paths = {"",      "t", "s3://lake/a/t", "/A/t", "/b.db/t", "/x/t.parquet",
+                                          "/other"};
+  for (const std::string& name : names) {
+    for (const std::string& path : paths) entries.push_back({.name = name, .path = path});
+  }
+  const auto matches = [&](const Statistics& statistics) {
+    std::string found;
+    for (const char* table : {"", "t", "a.t", "C.a.t", "d.t", "x.other"}) {
+      for (const std::string& path : paths) {
+        const TableStatistics* entry = statistics.find(table, path);
+        found += entry == nullptr ? "none, " : entry->name + " at " + entry->path + ", ";
+      }
+    }
+    return found;
+  };
+  for (size_t a = 0; a < entries.size(); ++a) {
+    for (size_t b = 0; b < a; ++b)
+      REQUIRE(matches(Statistics({entries[a], entries[b]})) == matches(Statistics({entries[b], entries[a]})));
+  }
+}
+
+TEST_CASE("the first of many faults in a large file is the one that is named") {
+  std::string text = "tables:\n";
+  for (int i = 0; i < 2000; ++i)
+    text += "  t" + std::to_string(i) + (i < 255 ? ": {rows: 1}\n" : ": {rows: x}\n");
+  for (int run = 0; run < 20; ++run) CHECK(refusal_of(text).starts_with("257: rows must be a number"));
+}
+
 TEST_CASE("merging keeps what the new figures do not speak of") {
   Statistics statistics = statistics_of(
       "tables: {orders: {rows: 10, bytes: 100, columns: {id: {type: int, distinct: 10, max_degree: 1}}}}");
