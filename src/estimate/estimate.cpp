@@ -71,6 +71,7 @@ class SizePass {
     size.rows.estimate = relation.rows;
     size.bytes.estimate = bytes;
     size.rows.measured = node.measured.rows;
+    size.rows.assumed = node.measured.assumed_rows;
     size.bytes.measured = node.measured.bytes;
     size.rows.partial = size.bytes.partial = node.measured.partial;
     size.rows.projected = node.measured.projected_rows;

@@ -236,8 +236,7 @@ Column call_column(const Expr& call, const Relation& input) {
 
 Column aggregate_column(const Expr& function, const Relation& input, std::optional<double> group_rows) {
   if (function.is_call("filter_where")) return aggregate_column(function.args[0], input, group_rows);
-  std::string_view name = function.text;
-  if (!consume(name, "partial_")) consume(name, "merge_");
+  const std::string_view name = without_step(function.text);
   Column result{.name = name};
   if (function.args.empty()) return result;
   const Column argument = column_of(function.args[0], input);

@@ -2,34 +2,41 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "execute/projection/projector.h"
 
 namespace planlint {
 namespace {
 
+/// A count that rests on a guess is given, but not as measured, and no rule judges on it.
+void record_count(Measured& measured, const BoundNode& bound, const SparkConf& conf, Arena& arena) {
+  const Caveats& caveats = bound.op->caveats;
+  if (const std::string guesses = caveats.in_words(Assumption::Kind::Guess); !guesses.empty()) {
+    measured.assumed_rows = bound.rows();
+    measured.assumption = arena.copy_text(guesses);
+    return;
+  }
+  measured.rows = bound.rows();
+  std::vector<std::string> assumptions = {caveats.in_words(Assumption::Kind::Choice)};
+  if (const Broadcasting* broadcast = bound.broadcast.get(); broadcast && broadcast->relation) {
+    measured.bytes = broadcast->builds_nothing() ? 0 : relation_bytes(*broadcast->relation, conf);
+    assumptions.push_back(broadcast->relation_caveats.in_words(Assumption::Kind::Guess));
+  }
+  std::erase(assumptions, "");
+  measured.assumption = arena.copy_text(join(assumptions, "; "));
+}
+
 void record_counts(Plan& plan, const BoundPlan& run, const SparkConf& conf) {
   for (NodeId id = 0; id < plan.size(); ++id) {
     const BoundNode& bound = run[id];
-    Measured& measured = plan.nodes[id].measured;
-    measured.rows = bound.rows();
-    Caveats caveats = measured.rows ? bound.op->caveats : Caveats();
-    std::string problem = bound.problem;
-    if (bound.broadcast && bound.broadcast->relation) {
-      measured.bytes =
-          bound.broadcast->builds_nothing() ? 0 : relation_bytes(*bound.broadcast->relation, conf);
-      caveats.add(bound.broadcast->relation_caveats);
-    } else if (bound.broadcast && problem.empty()) {
-      problem = bound.broadcast->problem;
-    }
+    Node& node = plan.nodes[id];
+    if (bound.rows()) record_count(node.measured, bound, conf, *plan.arena);
+    const std::string& problem = bound.problem.empty() && bound.broadcast ? bound.broadcast->problem : bound.problem;
     // In between, the same words on every line would hide where they start and what they touch.
-    const Node& node = plan[id];
-    const auto is_new = [&](const auto& says) {
-      return node.op == Op::Join || node.op == Op::Broadcast || std::ranges::none_of(node.children, says);
-    };
-    if (is_new([&](NodeId child) { return run[child].problem == problem; }))
-      measured.skipped = plan.arena->copy_text(problem);
-    if (node.op == Op::Join || node.op == Op::Broadcast)
-      measured.assumption = plan.arena->copy_text(caveats.assumption);
+    const bool reported = node.op == Op::Join || node.op == Op::Broadcast;
+    const auto has_problem = [&](NodeId child) { return run[child].problem == problem; };
+    if (reported || std::ranges::none_of(node.children, has_problem)) node.measured.skipped = plan.arena->copy_text(problem);
+    if (!reported) node.measured.assumption = {};
   }
 }
 

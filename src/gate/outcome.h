@@ -24,10 +24,7 @@ struct Step {
   std::string assumption;  ///< What its count rests on that the plan does not say.
 
   /// Either of those in words; empty if neither applies.
-  std::string remark() const {
-    if (!skipped.empty()) return "not measured: " + skipped;
-    return assumption.empty() ? "" : "counted on the assumption that " + assumption;
-  }
+  std::string remark() const;
 };
 
 /// What a join is, whatever its ids, the order of its sides and the plan's format.

@@ -26,6 +26,11 @@ const Expr& without_wrappers(const Expr& expr) {
   return expr;
 }
 
+std::string_view without_step(std::string_view function) {
+  for (const std::string_view step : {"partial_", "merge_", "finalmerge_"}) consume(function, step);
+  return function;
+}
+
 bool same_expr(const Expr& a, const Expr& b) {
   if (a.is_column() && b.is_column()) return a.id == b.id;
   return a.kind == b.kind && a.id == b.id && a.text == b.text && (!a.is_call("cast") || a.type == b.type) &&

@@ -61,6 +61,9 @@ inline Exprs conjuncts(const Expr& expr) { return expr.is_call("and") ? expr.arg
 /// The expression below any casts and wrappers that keep values apart: padding, NaN normalisation, hints.
 const Expr& without_wrappers(const Expr& expr);
 
+/// "sum" for "partial_sum", "merge_sum" and "finalmerge_sum", the steps of an aggregate.
+std::string_view without_step(std::string_view function);
+
 /// Compares structure, names and ids.
 bool same_expr(const Expr& a, const Expr& b);
 

@@ -116,7 +116,7 @@ bool holds_withheld_value(std::string_view literal) {
   for (size_t at = literal.find("xx"); at != std::string_view::npos; at = literal.find("xx", at + 1)) {
     if (at + 2 < literal.size() && literal[at + 2] >= '1' && literal[at + 2] <= '9') return true;
   }
-  return false;
+  return literal.ends_with(" 00:00:00.0");  // Spark 3 and later print no such fraction.
 }
 
 Plan read_capture(std::string_view text) {

@@ -31,6 +31,7 @@ OrderedJson size_json(const Size& size) {
   if (size.estimate.value) json["source"] = name_of(size.estimate.source);
   put_figure(json, "measured", size.measured);
   if (size.measured && size.partial) json["partial"] = true;
+  put_figure(json, "assumed", size.assumed);
   if (size.projected) {
     put_figure(json, "projected", size.projected->value);
     put_figure(json, "projected_low", size.projected->low);

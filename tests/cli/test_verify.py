@@ -108,6 +108,34 @@ def test_a_folder_is_read_as_spark_writes_it(verify, work):
     assert verify(key_join(kind="LeftOuter"), orders=None).counts == [3]
 
 
+@pytest.mark.parametrize("group_rows", [45_000, 300_000])
+@pytest.mark.parametrize("names", [3, 50_000])
+@pytest.mark.parametrize("categorical", [False, True])
+def test_parquet_counts_the_same_however_it_is_cut_and_encoded(verify, work, group_rows, names, categorical):
+    pa, parquet = pytest.importorskip("pyarrow"), pytest.importorskip("pyarrow.parquet")
+    dice = random.Random(names)
+    rows = [(dice.randrange(9, 13), dice.choice([None, f"n{dice.randrange(names)}"])) for _ in range(280_000)]
+    cust, name = map(pa.array, zip(*rows))
+    table = pa.table({"cust": cust, "name": name.dictionary_encode() if categorical else name})
+    path = work.path / "data/customers.csv"
+    path.unlink()
+    parquet.write_table(table, path.with_suffix(".parquet"), row_group_size=group_rows)
+    orders_of = collections.Counter({10: 2, 11: 1})
+    for test, holds in {
+        "(name#6 <= n1)": lambda cust, name: name is not None and name <= "n1",
+        "(isnull(name#6) OR (name#6 = n2))": lambda cust, name: name in (None, "n2"),
+        "((name#6 = n2) OR (cust#5L = 11))": lambda cust, name: name == "n2" or cust == 11,
+    }.items():
+        expected = sum(orders_of[cust] for cust, name in rows if holds(cust, name))
+        assert verify(key_join(right=tree(f"Filter {test}", SCAN_CUSTOMERS))).counts == [expected], test
+
+
+def test_a_bad_value_far_into_a_file_has_its_line(verify):
+    header, row = ORDERS.splitlines(keepends=True)[:2]
+    done = verify(RECENT, orders=header + row * 200_000 + row.replace("9.5", "much"))
+    assert '"line": 200002' in done.errors
+
+
 def test_a_udf_stops_only_the_joins_that_read_its_result(verify):
     scored = tree("BatchEvalPython [score(amount#4)#8], [pythonUDF0#9]", key_join())
     other = SCAN_CUSTOMERS.replace("#5", "#15").replace("#6", "#16")
@@ -116,18 +144,85 @@ def test_a_udf_stops_only_the_joins_that_read_its_result(verify):
     assert (done.counts, done.joins[0]["skipped"]) == ([None, 3], "the executor cannot run the UDF score")
 
 
+def counted(join):
+    """The measured count, the assumed one and the assumption."""
+    return join["rows"].get("measured"), join["rows"].get("assumed"), join.get("assumption")
+
+
 @pytest.mark.parametrize(
-    "functions, test, count, assumption",
+    "functions, test, outcome",
     [
-        ("sum(amount#4)", "(sum(amount#4)#7 > 100.0)", 1, None),
-        ("sum(amount#4), count(1)", "(total#7 > 100.0)", 1, "total is sum(amount)"),
-        ("sum(amount#4), max(amount#4)", "(total#7 > 100.0)", None, None),
+        ("sum(amount#4)", "(sum(amount#4)#7 > 100.0)", (1, None, None)),
+        ("sum(amount#4), count(1)", "(total#7 > 100.0)", (None, 1, "total is sum(amount)")),
+        ("sum(amount#4), max(amount#4)", "(total#7 > 100.0)", (None, None, None)),
     ],
 )
-def test_a_result_that_simple_mode_leaves_out(verify, functions, test, count, assumption):
+def test_a_result_that_simple_mode_leaves_out(verify, functions, test, outcome):
     groups = tree(f"HashAggregate(keys=[cust#2L], functions=[{functions}])", SCAN_ORDERS)
-    (join,) = verify(key_join(tree(f"Filter {test}", groups))).joins
-    assert (join["rows"].get("measured"), join.get("assumption")) == (count, assumption)
+    assert counted(*verify(key_join(tree(f"Filter {test}", groups))).joins) == outcome
+
+
+def test_a_guess_is_never_shown_or_judged_as_measured(verify, work):
+    groups = tree("HashAggregate(keys=[cust#2L], functions=[sum(amount#4)])", SCAN_ORDERS)
+    plan = tree("CartesianProduct", tree("Filter (total#7 > 100.0)", groups), SCAN_CUSTOMERS)
+    work.write("stats.yaml", "tables: {orders: {rows: 4}, customers: {rows: 3}}")
+    (join,) = verify(plan, "--stats", "stats.yaml").joins
+    assert (counted(join), "projected" in join["rows"]) == ((None, 3, "total is sum(amount)"), False)
+    shown = work.run("verify", "plan.txt", "--data", "data").stdout
+    assert "not measured: 3 rows if total is sum(amount)" in shown
+    # With no row to test, what `total` stands for changes nothing.
+    assert counted(*verify(plan, orders="id,cust,day,amount\n").joins) == (0, None, None)
+
+
+def test_a_renamed_key_is_certain_where_the_partitions_show_it(verify):
+    shuffle = "Exchange hashpartitioning({}, 200), ENSURE_REQUIREMENTS"
+    groups = tree("HashAggregate(keys=[cust#2L], functions=[])", tree(shuffle.format("cust#2L"), SCAN_ORDERS))
+    keys = "[buyer#7L], [cust#5L]"
+    assert counted(*verify(key_join(groups, keys=keys)).joins) == (2, None, None)
+    shuffled_again = key_join(tree(shuffle.format("buyer#7L"), groups), keys=keys)
+    assert counted(*verify(shuffled_again).joins) == (None, 2, "buyer is cust")
+
+
+TIES = "rows that tie come in the order of the data"
+ROW_NUMBER = "row_number()", "unboundedpreceding$(), currentrow$()"
+
+
+@pytest.mark.parametrize(
+    "window, order, test, outcome",
+    [
+        (ROW_NUMBER, "day#3", "<= 2", (2, None, None)),
+        (ROW_NUMBER, "cust#2L", "<= 2", (1, None, TIES)),
+        (("rank(cust#2L)", ROW_NUMBER[1]), "cust#2L", "<= 2", (2, None, None)),
+        (("lag(id#1L, -1, null)", "-1, -1"), "day#3", "= 1", (1, None, None)),
+        (("lag(cust#2L, -1, null)", "-1, -1"), "day#3", "= 10", (None, 2, "lag() has no IGNORE NULLS")),
+    ],
+)
+def test_a_window_has_an_assumption_only_where_the_data_makes_it_count(verify, window, order, test, outcome):
+    function, frame = window
+    over = f"windowspecdefinition({order} ASC NULLS FIRST, specifiedwindowframe(RowFrame, {frame}))"
+    ranked = tree(f"Window [{function} {over} AS n#9], [{order} ASC NULLS FIRST]", SCAN_ORDERS)
+    assert counted(*verify(key_join(tree(f"Filter (n#9 {test})", ranked))).joins) == outcome
+
+
+@pytest.mark.parametrize("rows, assumption", [(1, None), (2, TIES), (3, None), (9, None)])
+def test_a_top_n_says_so_where_it_parts_ties(verify, rows, assumption):
+    top = f"TakeOrderedAndProject(limit={rows}, orderBy=[cust#2L ASC NULLS FIRST], output=[id#1L,cust#2L])"
+    assert counted(*verify(key_join(tree(top, SCAN_ORDERS))).joins) == (min(rows - 1, 3), None, assumption)
+
+
+def test_a_time_of_day_that_a_capture_withholds_is_not_midnight(verify):
+    def join_from(time):
+        scan = SCAN_ORDERS.replace("day:date", "day:timestamp")
+        return verify(key_join(tree(f"Filter (day#3 >= 2024-02-01 {time})", scan))).joins[0]
+
+    assert join_from("00:00:00")["rows"]["measured"] == 2
+    assert "withholds" in join_from("00:00:00.0")["skipped"]
+
+
+def test_arrows_telemetry_settings_are_ignored(verify, monkeypatch):
+    monkeypatch.setenv("ARROW_TRACING_BACKEND", "ostream")
+    monkeypatch.setenv("ARROW_LOGGING_BACKEND", "ostream")
+    assert verify(RECENT).counts == [2]
 
 
 def test_a_comma_in_a_literal_is_never_miscounted(verify):
@@ -169,7 +264,7 @@ def test_a_subquery_whose_result_simple_mode_leaves_out(verify):
         return verify(key_join(f"{host}\n+- {scan}")).joins[0]
 
     join = join_where("cast(amount#4 as decimal(13,6))", "decimal(9,2)")
-    assert (join["rows"]["measured"], "subquery" in join["assumption"]) == (2, True)
+    assert (join["rows"]["assumed"], "subquery" in join["assumption"]) == (2, True)
     # That is the type of 2 * avg(amount), and any arithmetic on a double looks like none.
     assert "result of a subquery" in join_where("cast(amount#4 as decimal(15,6))", "decimal(9,2)")["skipped"]
     assert "result of a subquery" in join_where("amount#4", "double")["skipped"]

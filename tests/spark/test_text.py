@@ -1,5 +1,7 @@
 """The parts that work on text alone."""
 
+import re
+
 import pytest
 
 from planlint_spark.capture.redact import redact
@@ -44,3 +46,8 @@ def test_withheld_values_keep_their_length_and_stay_apart():
     assert redact(plan, [], set()).endswith(
         "(sum#1 IN (xxxxxxxx1,xxxxxxxx2,xxxxxxxx1) AND sum#1 INSET xxxxx3, xxxxx4)"
     )
+
+
+def test_an_unspelled_time_of_day_is_told_from_midnight():
+    plan = "Filter ((at#1 >= 2024-05-01 00:00:00) AND (at#1 < 2024-05-01 09:41:07.123))"
+    assert re.findall(r"\d\d:[\d:.]+", redact(plan, [], set())) == ["00:00:00", "00:00:00.0"]

@@ -39,6 +39,7 @@ filesource name data comment
 _SENSITIVE = re.compile(
     r"secret|passw|pwd|token|credential|(?:access|api|private)[._ ]?key|aes_", re.IGNORECASE
 )
+_WITHHELD_TIME = " 00:00:00.0"  # Spark prints no such fraction, so verify does not take it for midnight.
 _QUOTED = re.compile(r"""(["'])(?:(?!\1).)*\1?""")
 _WORD = re.compile(r"[^\W_]+")
 
@@ -126,9 +127,8 @@ class _Redaction:
             spelled = self._known.issuperset(NUMBER.findall(text))
             return text if spelled else re.sub(_SIGNED, lambda number: self._withheld(number[0]), text)
         if match["time"]:  # current_timestamp() is folded into the plan.
-            return (
-                text if self._known.issuperset(_WORD.findall(text[1:9])) and "." not in text else " 00:00:00"
-            )
+            spelled = self._known.issuperset(_WORD.findall(text[1:9])) and "." not in text
+            return text if spelled or not text.strip(" T0:Z") else _WITHHELD_TIME
         if match["number"]:
             return text if self._number_stays(text) else self._withheld(text)
         is_sparks = match.string.startswith(("(", "$("), match.end()) or _GENERATED.match(

@@ -1,6 +1,7 @@
 #include "execute/bind/aggregate_results.h"
 
 #include <fmt/core.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 
@@ -22,9 +23,7 @@ std::string spelling_of(const Expr& wrapped) {
   if (expr.text == "distinct") return "distinct " + join(args, ", ");
   if (args.size() == 2 && !is_letter(expr.text[0]))
     return fmt::format("({} {} {})", args[0], expr.text, args[1]);
-  std::string_view name = expr.text;
-  consume(name, "partial_");
-  return lower(name) + "(" + join(args, ", ") + ")";
+  return lower(without_step(expr.text)) + "(" + join(args, ", ") + ")";
 }
 
 /// A key or function that a result may stand for.
@@ -34,6 +33,7 @@ struct Candidate {
   std::string spelling;
   bool is_key = false;
   bool taken = false;
+  std::string_view pivots;  ///< The name of the column that it spreads, if it is a pivot.
 };
 
 class ResultBinder {
@@ -44,7 +44,10 @@ class ResultBinder {
       const ColumnInfo& column = grouping.columns[i];
       Candidate& candidate = candidates_.emplace_back(
           Candidate{column, column_expr(column), lower(column.name), i < grouping.key_count()});
-      if (!candidate.is_key) candidate.spelling = spelling_of(grouping.functions()[i - grouping.key_count()]);
+      if (candidate.is_key) continue;
+      const Expr& function = grouping.functions()[i - grouping.key_count()];
+      candidate.spelling = spelling_of(function);
+      if (const Expr* spread = pivoted_column(function)) candidate.pivots = spread->text;
     }
   }
 
@@ -59,8 +62,12 @@ class ResultBinder {
       outputs.push_back(output_of(name));
       const bool is_key =
           std::ranges::count(candidates_, name.id, [](auto& each) { return each.column.id; }) > 0;
-      if (!is_key && !bind_made_up_name(outputs.back()) && !bind_key_by_name(outputs.back()))
+      if (is_key) continue;
+      if (name.id == above.only_key) {
+        take(outputs.back(), candidates_[0]);
+      } else if (!bind_pivot(outputs.back()) && !bind_made_up_name(outputs.back(), above.pivoted.contains(name.id)) && !bind_key_by_name(outputs.back())) {
         aliases.push_back(outputs.size() - 1);
+      }
     }
     bind_aliases(outputs, aliases, printed || above.complete);
     if (printed) return outputs;
@@ -81,9 +88,22 @@ class ResultBinder {
   }
 
  private:
-  /// Spark names a result that has no alias by its SQL: `sum(amount)` or `(avg(price) * 1.2)`.
-  bool bind_made_up_name(Output& output) {
+  /// Spark names the array of a pivot after the column that it spreads.
+  bool bind_pivot(Output& output) {
+    const auto spreads = [&](const Candidate& function) {
+      return !function.pivots.empty() && output.info.name.starts_with(fmt::format("__pivot_{} AS `", function.pivots));
+    };
+    if (std::ranges::count_if(candidates_, spreads) != 1) return false;
+    take(output, *std::ranges::find_if(candidates_, spreads));
+    return true;
+  }
+
+  /// Spark names a result that has no alias by its SQL: `sum(amount)` or `(avg(price) * 1.2)`. What it goes
+  /// on to pivot is named so even with an alias, and with its columns in full: `sum(t.amount) AS total`.
+  bool bind_made_up_name(Output& output, bool pivoted) {
     std::string text = lower(without_ids(output.info.name));
+    static const RE2 kQualifierOrAlias(R"(\b[a-z_]\w*\.| as \w+$)");
+    if (pivoted) RE2::GlobalReplace(&text, kQualifierOrAlias, "");
     std::vector<Candidate*> used;
     for (Candidate& function : candidates_) {
       if (function.is_key || !contains(text, function.spelling)) continue;
@@ -136,8 +156,11 @@ class ResultBinder {
   }
 
   static void assume(Output& output, Candidate& candidate) {
-    output.info.caveats.add(
-        {fmt::format("{} is {}", shorten(output.info.name, 60), shorten(candidate.spelling, 60))});
+    output.info.caveats.assume(guess(fmt::format("{} is {}", shorten(output.info.name, 60), shorten(candidate.spelling, 60))));
+    take(output, candidate);
+  }
+
+  static void take(Output& output, Candidate& candidate) {
     output.expr = candidate.expr;
     candidate.taken = true;
   }

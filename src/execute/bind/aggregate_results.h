@@ -10,8 +10,8 @@ bool prints_results(const Node& node);
 
 /// Gives the last step of an aggregate the columns that the plan reads from it. Formatted mode prints how
 /// each is computed. Comet prints only their names, and simple mode nothing, so there a column is known by
-/// its id or by the name that Spark made up for it. An alias that just one key or function fits is taken to
-/// be that, and the figures that rest on it say so.
+/// its id or by the name that Spark made up for it. An alias that just one key or function fits is guessed
+/// to be that.
 OperatorPtr name_results(const std::shared_ptr<Grouping>& grouping, const Node& node,
                          const UnlistedColumns::Above& above);
 

@@ -223,7 +223,7 @@ OperatorPtr BoundPlan::bind_limit(NodeId id, BoundNode& bound) {
   bound.early = limit.per_partition && above != kNoNode && plan_[above].op == Op::Limit;
   if (bound.early) return input(node.children[0]);
   OperatorPtr rows = make_limit(input(node.children[0]), limit, order);
-  if (limit.per_partition) rows->caveats.add({"the input of a local limit is one partition"});
+  if (limit.per_partition) rows->caveats.assume(guess("the input of a local limit is one partition"));
   return node.output.empty() ? rows : make_projection(rows, node.output);
 }
 
@@ -254,7 +254,7 @@ void BoundPlan::bind_subquery(std::string_view name) {
   result.caveats.add(bound.op->caveats);
   // With no name to go by, only a type may tell avg(x) from 1.2 * avg(x).
   if (!bound.op->layout_assumption.empty() && !name.starts_with("dynamicpruning")) {
-    result.caveats.add({"a subquery gives the value of its aggregate unchanged"});
+    result.caveats.assume(guess("a subquery gives the value of its aggregate unchanged"));
     workspace_.evaluator.assumed_subqueries.insert(name);
   }
   if (!result.type) return;

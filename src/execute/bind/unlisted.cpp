@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "execute/operators/joining.h"
 
 namespace planlint {
@@ -25,7 +26,32 @@ bool gives_right_side(const Node& node) {
   return join && gives_both_sides(join->type);
 }
 
+/// A shuffle join takes an aggregate with no shuffle between them only if it joins on what that is hashed by.
+std::optional<int64_t> hashed_key_of(const Plan& plan, NodeId id) {
+  const auto keeps_partitions = [&](NodeId at) {
+    return plan[at].op == Op::Sort || plan[at].op == Op::Filter ||
+           (plan[at].op == Op::Passthrough && !plan[at].name.ends_with("Coalesce") && plan[at].children.size() == 1);
+  };
+  const Aggregate* aggregate = plan[id].as<Aggregate>();
+  if (!aggregate || aggregate->keys.size() != 1) return std::nullopt;
+  NodeId below = plan[id].children[0], side = id;
+  while (keeps_partitions(below)) below = plan[below].children[0];
+  while (plan[side].parent != kNoNode && keeps_partitions(plan[side].parent)) side = plan[side].parent;
+  if (plan[below].op != Op::Shuffle || !contains(plan[below].arguments, "hashpartitioning(") || plan[side].parent == kNoNode)
+    return std::nullopt;
+  const Node& above = plan[plan[side].parent];
+  const Join* join = above.as<Join>();
+  if (!join || (join->kind != JoinKind::SortMerge && join->kind != JoinKind::ShuffledHash)) return std::nullopt;
+  const Exprs keys = above.children[0] == side ? join->left_keys : join->right_keys;
+  return keys.size() == 1 && keys[0].is_column() ? std::optional(keys[0].id) : std::nullopt;
+}
+
 }  // namespace
+
+const Expr* pivoted_column(const Expr& function) {
+  const bool pivots = function.kind == ExprKind::Call && without_step(function.text) == "pivotfirst";
+  return pivots && function.args.size() > 1 ? &function.args[1] : nullptr;
+}
 
 bool cuts_list_short(const Node& node) {
   return std::ranges::count(node.output, ExprKind::Omitted, &Expr::kind) > 0;
@@ -60,12 +86,13 @@ UnlistedColumns::UnlistedColumns(const Plan& plan) : plan_(plan), open_(plan.siz
 }
 
 UnlistedColumns::Above UnlistedColumns::above(NodeId id) const {
-  Above found{.marks_longs = marks_longs_};
+  Above found{.marks_longs = marks_longs_, .only_key = hashed_key_of(plan_, id)};
   const auto note = [&](Exprs exprs) {
     for (const Expr& expr : exprs) {
       walk(expr, [&](const Expr& part) {
         if (part.is_column() && found.read.insert(part.id).second && !listed_.contains(part.id))
           found.unlisted.push_back(part);
+        if (const Expr* spread = pivoted_column(part)) found.pivoted.insert(spread->id);
       });
     }
   };

@@ -16,8 +16,10 @@ class UnlistedColumns {
   struct Above {
     std::vector<Expr> unlisted;  ///< Those that only this node can have made, in the order of their ids.
     std::unordered_set<int64_t> read;  ///< The ids of all that is read, listed or not.
+    std::unordered_set<int64_t> pivoted;  ///< Those of them that a pivot spreads.
     bool complete = false;             ///< A projection above shows that the node gives nothing else.
     bool marks_longs = false;          ///< The ids of bigints end in L. Tools that renumber a plan drop that.
+    std::optional<int64_t> only_key;  ///< The id under which an aggregate must give its one key.
   };
   Above above(NodeId id) const;
 
@@ -27,6 +29,9 @@ class UnlistedColumns {
   bool marks_longs_ = false;
   std::vector<bool> open_;  ///< Whether a node may give unlisted columns.
 };
+
+/// The column whose values a function spreads over an array; null unless it is a pivot.
+const Expr* pivoted_column(const Expr& function);
 
 bool cuts_list_short(const Node& node);
 

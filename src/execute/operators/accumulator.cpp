@@ -39,9 +39,7 @@ AggregateCall::AggregateCall(const Expr& function) {
   if (call.kind != ExprKind::Call)
     throw CannotRun("the plan cuts short or garbles " + shorten(call.text, 60));
   if (filtered) filter = &function.args[1];
-  std::string_view text = call.text;
-  for (const char* step : {"partial_", "merge_", "finalmerge_"}) consume(text, step);
-  name = lower(text);
+  name = lower(without_step(call.text));
   distinct = call.args.size() == 1 && call.args[0].is_call("distinct");
   args = distinct ? call.args[0].args : call.args;
 }

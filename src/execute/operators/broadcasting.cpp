@@ -31,7 +31,8 @@ double packed_key_range(const Batch& keys) {
 }  // namespace
 
 Broadcasting::Broadcasting(const OperatorPtr& input, Exprs keys, bool null_aware)
-    : Operator(input), relation_caveats{layout_assumption}, keys_(keys), null_aware_(null_aware) {
+    : Operator(input), keys_(keys), null_aware_(null_aware) {
+  relation_caveats.assume(guess(layout_assumption));
   for (const ColumnInfo& column : visible_columns()) {
     if (!column.type) problem = column.problem;
     if (!column.type || !is_variable_width(spark_type(*column.type))) continue;

@@ -40,9 +40,9 @@ class ExplodeRows : public Operator {
   /// A constant prints with no quotes, and its dates and timestamps print as integers.
   void note_reading_of_constant(const TypePtr& element) {
     const std::string array = shorten(lists_.text, 40);
-    if (is_text(element)) caveats.add({fmt::format("no string of {} holds a comma", array)});
+    if (is_text(element)) caveats.assume(choice(fmt::format("no string of {} holds a comma", array)));
     if (is_text(element) || !is_untyped(hint_->field(0)->type())) return;
-    columns.back().caveats.add({fmt::format("{} is an array<{}>", array, type_name(*element))});
+    columns.back().caveats.assume(choice(fmt::format("{} is an array<{}>", array, type_name(*element))));
   }
 
   std::vector<ArrayPtr> elements_of(const ArrayPtr& lists, const Rows& places, const Rows& positions) const {
@@ -89,9 +89,27 @@ class ExplodeRows : public Operator {
   ColumnIds made_;
 };
 
+/// `stack(n, ...)` is a union of n projections.
+OperatorPtr make_stack(const OperatorPtr& input, const Node& node) {
+  const Exprs args = node.expressions[0].args;
+  const size_t width = node.output.size();
+  if (args.size() < 2 || parse_number(args[0].text).value_or(0) * width != args.size() - 1)
+    throw CannotRun("the arguments of stack() do not fill its rows, or a string among them holds a comma");
+  std::vector<OperatorPtr> copies;
+  for (size_t first = 1; first < args.size(); first += width) {
+    std::vector<Output> outputs;
+    std::ranges::transform(node.as<Generate>()->kept, std::back_inserter(outputs), output_of);
+    for (size_t i = 0; i < width; ++i)
+      outputs.push_back({{node.output[i].id, node.output[i].text, arrow_type(node.output[i].type)}, args[first + i]});
+    copies.push_back(make_projection(input, outputs));
+  }
+  return make_union(copies);
+}
+
 }  // namespace
 
 OperatorPtr make_generate(const OperatorPtr& input, const Node& node) {
+  if (node.expressions[0].is_call("stack")) return make_stack(input, node);
   return std::make_shared<ExplodeRows>(input, node);
 }
 

@@ -37,9 +37,8 @@ ColumnInfo Grouping::describe_function(const Expr& function) {
     result.type = Accumulator(function, input_->shape(), evaluator()).finish(0)->type();
     // With several DISTINCTs, Spark uses first() with a filter to fetch the one value that a group has.
     const bool by_group_id = call.filter && !call.filter->args.empty() && call.filter->args[0].text == "gid";
-    const bool arbitrary = call.picks_a_row() && !by_group_id;
-    result.caveats.add({arbitrary ? call.name + "() picks the first row of the data" : "",
-                        call.name == "count" || call.name == "sum"});
+    if (call.picks_a_row() && !by_group_id) result.caveats.assume(choice(call.name + "() picks the first row of the data"));
+    result.caveats.totals |= call.name == "count" || call.name == "sum";
   } catch (const CannotRun& reason) {
     result.problem = reason.what();
   }

@@ -29,6 +29,7 @@ class Joining : public Operator {
   std::optional<std::pair<const Table*, double>> self_matches();
 
  private:
+  bool had_input() const override { return input_->rows != 0 && right_->rows != 0; }
   void produce(const Request& request, const Sink& sink) override;
   void read_condition(const Node& node);
   ProbeSpec spec_for(ProbeMode mode, const ColumnIds& wanted) const;

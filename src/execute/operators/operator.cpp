@@ -16,14 +16,6 @@ const ColumnInfo* find_column(const std::vector<ColumnInfo>& columns, ColumnId i
 
 }  // namespace
 
-void Caveats::add(const Caveats& other) {
-  totals = totals || other.totals;
-  windows = windows || other.windows;
-  for (const std::string_view part : split(other.assumption, "; ")) {
-    if (!contains(assumption, part)) assumption.append(assumption.empty() ? "" : "; ").append(part);
-  }
-}
-
 Request Request::with(const ColumnIds& more) const {
   Request wider = *this;
   add_ids(wider.columns, more);
@@ -109,7 +101,7 @@ ColumnInfo Operator::describe(const Expr& expr, const std::vector<ColumnInfo>& i
 ColumnInfo Operator::require(const Expr& expr, const std::vector<ColumnInfo>& inputs, const TypePtr& hint) {
   ColumnInfo made = describe(expr, inputs, hint);
   if (!made.type) throw CannotRun(made.problem);
-  caveats.add(made.caveats);
+  caveats.add(made.caveats.only_if([this] { return had_input(); }));
   return made;
 }
 

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "execute/expr/evaluator.h"
+#include "execute/operators/caveats.h"
 #include "plan/plan.h"
 
 namespace planlint {
@@ -14,15 +15,6 @@ namespace planlint {
 class Operator;
 class Table;
 using OperatorPtr = std::shared_ptr<Operator>;
-
-/// What a figure or a column owes to more than the plan and the data.
-struct Caveats {
-  std::string assumption;  ///< What the plan does not say and we took to be so; empty if nothing.
-  bool totals = false;     ///< It rests on a count or sum, which would be larger on the full data.
-  bool windows = false;    ///< It rests on a window function, which would differ too.
-
-  void add(const Caveats& other);
-};
 
 struct ColumnInfo {
   ColumnId id = 0;
@@ -92,6 +84,9 @@ class Operator {
   explicit Operator(const OperatorPtr& input);
 
   virtual void produce(const Request& request, const Sink& sink) = 0;
+
+  /// After the run: whether its own expressions had any row to decide on.
+  virtual bool had_input() const { return input_->rows != 0; }
 
   /// The column that an expression makes of `inputs`, with the problem if it cannot be computed.
   ColumnInfo describe(const Expr& expr, const std::vector<ColumnInfo>& inputs, const TypePtr& hint = nullptr);

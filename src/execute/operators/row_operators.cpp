@@ -14,7 +14,7 @@ class FilterRows : public Operator {
       // Spark adds these only to drop early what a join would drop later.
       const bool at_run_time = part.is_call("might_contain") || part.is_call("dynamicpruningexpression");
       if (at_run_time && !describe(part, columns, arrow::boolean()).type) {
-        caveats.add({"a runtime filter drops no rows"});
+        caveats.assume(choice("a runtime filter drops no rows"));
         continue;
       }
       require(part, columns, arrow::boolean());
@@ -97,7 +97,8 @@ class ProjectRows : public Operator {
 /// Spark gives the inputs of a union one type, so they differ only where a literal's type was told by its
 /// look.
 TypePtr union_type(const TypePtr& a, const TypePtr& b) {
-  return is_text(a) ? a : is_text(b) ? b : common_type(a, b);
+  if (is_text(a) || (is_decimal(a) && is_floating(b))) return a;
+  return is_text(b) || (is_decimal(b) && is_floating(a)) ? b : common_type(a, b);
 }
 
 class UnionRows : public Operator {
@@ -115,7 +116,7 @@ class UnionRows : public Operator {
         merge(columns[i],
               aligned ? theirs[i]
                       : ColumnInfo{.problem = "the plan does not show how the columns of a union line up"});
-        columns[i].caveats.add({input->layout_assumption});
+        columns[i].caveats.assume(guess(input->layout_assumption));
       }
     }
   }
@@ -213,7 +214,7 @@ OperatorPtr make_renaming(const OperatorPtr& input, Exprs names) {
     if (!names[i].is_column()) output.info = {input->workspace().new_id(), "", nullptr, kListCutShort};
     if (!source && sources.size() == names.size()) {
       source = &sources[i];
-      output.info.caveats.add({input->layout_assumption});
+      output.info.caveats.assume(guess(input->layout_assumption));
     }
     output.expr = source ? column_expr(*source) : names[i];
   }

@@ -4,6 +4,8 @@
 
 namespace planlint {
 
+constexpr const char* kTiesInDataOrder = "rows that tie come in the order of the data";
+
 /// The expression below `asc` or `desc`.
 const Expr& sorted_value(const Expr& order);
 bool is_descending(const Expr& order);

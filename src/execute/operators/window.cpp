@@ -55,6 +55,20 @@ class WindowFunction {
     return take(by_place(), place_of);
   }
 
+  /// Whether rows that the order does not tell apart may get different values.
+  bool parts_ties() const {
+    const bool by_position = call_.picks_a_row() || is_one_of(call_.name, "row_number ntile");
+    for (int32_t at = 0; at < sorted_.rows; ++at) {
+      const Run frame = window_.frames[at], first = window_.frames[window_.peers[at].begin];
+      const bool own_frame = frame.begin != first.begin || frame.end != first.end;
+      if (at != window_.peers[at].begin && (by_position || (own_frame && !contains(call_.name, "rank")))) return true;
+    }
+    return false;
+  }
+
+  bool shifts() const { return call_.name == "lag" || call_.name == "lead"; }
+  bool shifts_nulls() const { return shifts() && argument(0)->null_count() > 0; }
+
  private:
   template <class ArrowType, class Value>
   ArrayPtr each_place(const TypePtr& type, const Value& value) const {
@@ -77,7 +91,7 @@ class WindowFunction {
                      counts(values), values->type());
     }
     if (name == "min" || name == "max") return extremes(name == "max");
-    if (name == "lag" || name == "lead") return shifted();
+    if (shifts()) return shifted();
     if (call_.picks_a_row()) return frame_ends(name.starts_with("last"));
     throw CannotRun("the executor cannot run " + shorten(name, 60) + "() over a window");
   }
@@ -208,7 +222,8 @@ class WindowRows : public Operator {
 
  private:
   ColumnInfo describe_window(const Expr& over) {
-    ColumnInfo result{.id = workspace_.new_id(), .caveats = {.windows = true}, .hidden = true};
+    ColumnInfo result{.id = workspace_.new_id(), .hidden = true};
+    result.caveats.windows = true;
     try {
       walk(over, [&](const Expr& part) {
         if (!part.is_column()) return;
@@ -216,9 +231,10 @@ class WindowRows : public Operator {
         if (!read.type) throw CannotRun(read.problem);
         result.caveats.add(read.caveats);
       });
-      // A plan prints them the same with and without it.
-      if (over.args[0].is_call("lag") || over.args[0].is_call("lead"))
-        result.caveats.add({std::string(over.args[0].text) + "() has no IGNORE NULLS"});
+      result.caveats.assume({.text = kTiesInDataOrder, .matters = [this, id = result.id] { return parted_ties_.contains(id); }});
+      // A plan prints lag and lead the same with and without it.
+      result.caveats.assume({Assumption::Kind::Guess, std::string(over.args[0].text) + "() has no IGNORE NULLS",
+                             [this, id = result.id] { return shifted_nulls_.contains(id); }});
       result.type = WindowFunction(over, input_->shape(), evaluator()).values()->type();
     } catch (const CannotRun& reason) {
       result.problem = reason.what();
@@ -234,12 +250,18 @@ class WindowRows : public Operator {
     }
     Batch batch = input_->collect(below).expanded();
     for (const ColumnId id : request.columns) {
-      if (calls_.contains(id)) batch.set(id, WindowFunction(calls_.at(id), batch, evaluator()).values());
+      if (!calls_.contains(id)) continue;
+      const WindowFunction function(calls_.at(id), batch, evaluator());
+      batch.set(id, function.values());
+      if (function.parts_ties()) parted_ties_.insert(id);
+      if (function.shifts_nulls()) shifted_nulls_.insert(id);
     }
     hand_on(batch, request, sink);
   }
 
   std::map<ColumnId, Expr> calls_;
+  std::set<ColumnId> parted_ties_;
+  std::set<ColumnId> shifted_nulls_;
 };
 
 }  // namespace

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace planlint {
+
+/// Something that the executor took to be so, in order to go on.
+struct Assumption {
+  enum class Kind {
+    Choice,  ///< One of the ways in which Spark may run the query. The count is still a measurement.
+    Guess    ///< What the query means where its plan does not say. The count may be wrong.
+  };
+
+  Kind kind = Kind::Choice;
+  std::string text;
+  /// Asked after the run: whether the data made it count. Ties matter only where there are some.
+  std::function<bool()> matters = [] { return true; };
+};
+
+inline Assumption choice(std::string text) { return {Assumption::Kind::Choice, std::move(text)}; }
+inline Assumption guess(std::string text) { return {Assumption::Kind::Guess, std::move(text)}; }
+
+/// What a figure or a column owes to more than the plan and the data.
+class Caveats {
+ public:
+  /// Passes over one with no text.
+  void assume(Assumption assumption);
+  void add(const Caveats& other);
+
+  /// The same, but its assumptions matter only if `condition` holds too.
+  Caveats only_if(const std::function<bool()>& condition) const;
+
+  /// After the run: the assumptions of a kind that mattered, in words.
+  std::string in_words(Assumption::Kind kind) const;
+
+  bool totals = false;   ///< It rests on a count or sum, which would be larger on the full data.
+  bool windows = false;  ///< It rests on a window function, which would differ too.
+
+ private:
+  std::vector<std::shared_ptr<const Assumption>> assumptions_;
+};
+
+}  // namespace planlint
