@@ -44,9 +44,11 @@ def measure(bench: Bench) -> Iterator[Row]:
         yield Row(case, ours, peak, "a tenth", tenth, max_ratio=15)
 
     for case, make in (("tables of one name", synthetic.namesakes), ("columns", synthetic.wide_table)):
-        files = [bench.write(f"update-{size}.json", make(size)) for size in (10 * USUAL, USUAL)]
-        large_update, small_update = ([bench.planlint, "stats", file, "--output", file] for file in files)
-        yield bench.compare(f"stats, 10,000 {case}", large_update, "a tenth", small_update, 15)
+        many, few = (bench.write(f"update-{size}.json", make(size)) for size in (10 * USUAL, USUAL))
+        update: Command = [bench.planlint, "stats"]
+        yield bench.compare(
+            f"stats, 10,000 {case}", [*update, many, "-o", many], "a tenth", [*update, few, "-o", few], 15
+        )
 
     for suffix in ("json", "yaml"):
         stats = bench.folder / f"tables.{suffix}"
