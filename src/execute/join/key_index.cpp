@@ -1,39 +1,20 @@
 #include "execute/join/key_index.h"
 
 #include <arrow/util/bit_run_reader.h>
-#include <xxhash.h>
 
 #include <algorithm>
 #include <limits>
 
 #include "execute/columns/cast.h"
 #include "execute/columns/types.h"
+#include "execute/join/key_table.h"
 
 namespace planlint {
 namespace {
 
-uint64_t key_hash(int64_t key) {
-  const auto product = static_cast<unsigned __int128>(key) * 0x9E3779B97F4A7C15;
-  return (static_cast<uint64_t>(product >> 64) ^ static_cast<uint64_t>(product)) * 0x9E3779B97F4A7C15;
-}
-
-uint64_t key_hash(std::string_view key) { return XXH3_64bits(key.data(), key.size()); }
-
-/// `number(row)` of each row that is not null.
-template <class Number>
-Rows number_rows(const arrow::Array& values, int32_t null_number, const Number& number) {
-  Rows numbers(values.length());
-  const uint8_t* valid = values.null_count() == 0 ? nullptr : values.null_bitmap_data();
-  const int64_t offset = values.offset(), rows = values.length();
-  for (int64_t row = 0; row < rows; ++row) {
-    numbers[row] = valid && !arrow::bit_util::GetBit(valid, offset + row) ? null_number : number(row);
-  }
-  return numbers;
-}
-
-/// Calls `use` with the values as an array of integers, 32 or 64 bits wide, and gives its result.
+/// Calls `use` with the values as an array of integers, 32 or 64 bits wide.
 template <class Use>
-Rows with_integers(const ArrayPtr& values, const Use& use) {
+void with_integers(const ArrayPtr& values, const Use& use) {
   if (values->type_id() == arrow::Type::INT32 || is_date(values->type())) {
     return use(*values, values->data()->GetValues<int32_t>(1));
   }
@@ -43,7 +24,7 @@ Rows with_integers(const ArrayPtr& values, const Use& use) {
 
 /// Calls `use` with a function from a row to the bytes of its text or wide decimal.
 template <class Use>
-Rows with_bytes(const ArrayPtr& values, const Use& use) {
+void with_bytes(const ArrayPtr& values, const Use& use) {
   if (is_text(values->type())) {
     return use([&texts = static_cast<const arrow::BinaryArray&>(*values)](int64_t row) {
       return texts.GetView(row);
@@ -65,88 +46,37 @@ ArrayPtr pair_up(const Rows& first, const Rows& second, int64_t second_limit) {
 
 }  // namespace
 
-/// Numbers keys in the order in which they are added. Open addressing, at most half full.
-template <class Key>
-class KeyTable {
- public:
-  int32_t size() const { return keys_.size(); }
-
-  int32_t find(Key key) const { return slots_[place_of(key, key_hash(key) >> 32)].number; }
-
-  int32_t add(Key key) {
-    const uint32_t tag = key_hash(key) >> 32;
-    Slot& slot = slots_[place_of(key, tag)];
-    if (slot.number >= 0) return slot.number;
-    slot = {tag, size()};
-    keys_.push_back(key);
-    if (2 * keys_.size() > slots_.size()) grow();
-    return size() - 1;
-  }
-
- private:
-  struct Slot {
-    uint32_t tag = 0;  ///< The top of the hash, which also gives the slot's home.
-    int32_t number = -1;
-  };
-
-  size_t home(uint32_t tag) const { return tag * slots_.size() >> 32; }
-
-  size_t place_of(Key key, uint32_t tag) const {
-    size_t at = home(tag);
-    while (slots_[at].number >= 0 && (slots_[at].tag != tag || keys_[slots_[at].number] != key)) {
-      at = (at + 1) & (slots_.size() - 1);
-    }
-    return at;
-  }
-
-  void grow() {
-    const Vec<Slot> old = std::exchange(slots_, Vec<Slot>(4 * slots_.size()));
-    for (const Slot& slot : old) {
-      if (slot.number < 0) continue;
-      size_t at = home(slot.tag);
-      while (slots_[at].number >= 0) at = (at + 1) & (slots_.size() - 1);
-      slots_[at] = slot;
-    }
-  }
-
-  Vec<Slot> slots_ = Vec<Slot>(256);
-  Vec<Key> keys_;
-};
-
 /// Numbers the values of one column.
 class ValueIndex {
  public:
   Rows build(const KeyColumn& key) {
-    null_number_ = key.null_safe ? 0 : -1;
+    Rows numbers(key.values->length());
     if (!has_ordinals(key.values->type())) {
       held_ = key.values;
-      return with_bytes(held_, [&](const auto& bytes) {
-        return number_rows(*held_, null_number_, [&](int64_t row) { return texts_.add(bytes(row)) + 1; });
+      with_bytes(held_, [&](const auto& bytes) { texts_.add(numbers, bytes); });
+    } else {
+      with_integers(key.values, [&](const arrow::Array& values, const auto* raw) {
+        choose_range(values, raw);
+        span_ > 0 ? subtract(numbers, raw) : integers_.add(numbers, [raw](size_t row) { return raw[row]; });
       });
     }
-    return with_integers(key.values, [&](const arrow::Array& values, const auto* raw) {
-      choose_range(values, raw);
-      if (span_ > 0) return by_subtraction(values, raw);
-      return number_rows(values, null_number_, [&](int64_t row) { return integers_.add(raw[row]) + 1; });
-    });
+    if (key.null_safe) null_number_ = limit() - 1;
+    return finished(std::move(numbers), *key.values);
   }
 
   Rows find(const ArrayPtr& keys) const {
-    const auto shifted = [](int32_t number) { return number < 0 ? -1 : number + 1; };
+    Rows numbers(keys->length());
     if (held_) {
-      return with_bytes(keys, [&](const auto& bytes) {
-        return number_rows(*keys, null_number_,
-                           [&](int64_t row) { return shifted(texts_.find(bytes(row))); });
+      with_bytes(keys, [&](const auto& bytes) { texts_.find(numbers, bytes); });
+    } else {
+      with_integers(keys, [&](const arrow::Array&, const auto* raw) {
+        span_ > 0 ? subtract(numbers, raw) : integers_.find(numbers, [raw](size_t row) { return raw[row]; });
       });
     }
-    return with_integers(keys, [&](const arrow::Array& values, const auto* raw) {
-      if (span_ > 0) return by_subtraction(values, raw);
-      return number_rows(values, null_number_,
-                         [&](int64_t row) { return shifted(integers_.find(raw[row])); });
-    });
+    return finished(std::move(numbers), *keys);
   }
 
-  /// Number 0 is kept for null.
+  /// The last number is kept for null.
   int32_t limit() const { return 1 + span_ + integers_.size() + texts_.size(); }
 
  private:
@@ -168,16 +98,18 @@ class ValueIndex {
     span_ = least <= most && range < affordable ? range + 1 : 0;
   }
 
-  /// Nulls are mended afterwards, so that the loop has no branch.
   template <class Integer>
-  Rows by_subtraction(const arrow::Array& values, const Integer* raw) const {
-    Rows numbers(values.length());
-    std::transform(raw, raw + values.length(), numbers.begin(),
-                   [least = least_, span = span_](Integer value) {
-                     const uint64_t offset = static_cast<uint64_t>(value) - least;
-                     return static_cast<int32_t>(offset + 1) | -static_cast<int32_t>(offset >= span);
-                   });
+  void subtract(Rows& numbers, const Integer* raw) const {
+    std::transform(raw, raw + numbers.size(), numbers.begin(), [least = least_, span = span_](Integer value) {
+      const uint64_t offset = static_cast<uint64_t>(value) - least;
+      return static_cast<int32_t>(offset) | -static_cast<int32_t>(offset >= span);
+    });
+  }
+
+  /// Nulls are numbered last, over whatever their places held, so that the loops before have no branch.
+  Rows finished(Rows numbers, const arrow::Array& values) const {
     if (values.null_count() == 0) return numbers;
+    if (!values.null_bitmap_data()) return Rows(numbers.size(), null_number_);  // The type is null.
     arrow::internal::BitRunReader runs(values.null_bitmap_data(), values.offset(), values.length());
     for (auto at = numbers.begin(); at != numbers.end();) {
       const arrow::internal::BitRun run = runs.NextRun();

@@ -37,7 +37,8 @@ ColumnInfo Grouping::describe_function(const Expr& function) {
     result.type = Accumulator(function, input_->shape(), evaluator()).finish(0)->type();
     // With several DISTINCTs, Spark uses first() with a filter to fetch the one value that a group has.
     const bool by_group_id = call.filter && !call.filter->args.empty() && call.filter->args[0].text == "gid";
-    if (call.picks_a_row() && !by_group_id) result.caveats.assume(choice(call.name + "() picks the first row of the data"));
+    if (call.picks_a_row() && !by_group_id)
+      result.caveats.assume(choice(call.name + "() picks the first row of the data"));
     result.caveats.totals |= call.name == "count" || call.name == "sum";
   } catch (const CannotRun& reason) {
     result.problem = reason.what();
@@ -55,7 +56,8 @@ Batch Grouping::group(const std::vector<Expr>& functions, const ColumnIds& ids, 
     accumulators.emplace_back(function, input_->shape(), evaluator());
     request.in_order = request.in_order || AggregateCall(function).picks_a_row();
   }
-  std::mutex mutex;
+  std::mutex numbering, accumulating;  // Apart, so that one batch is numbered while another is added up.
+  int64_t accumulated_groups = 0;
   input_->run(request, [&](Batch batch) {
     std::vector<ArrayPtr> keys;
     for (const Expr& key : keys_) keys.push_back(normalise_zeros(evaluator().column(key, batch)));
@@ -63,9 +65,13 @@ Batch Grouping::group(const std::vector<Expr>& functions, const ColumnIds& ids, 
       const Datum weights = batch.weights ? batch.weights : Datum(1.0);
       batch.weights = to_array(call("multiply", {weights, Datum(std::round(scale))}), batch.rows);
     }
-    const std::lock_guard lock(mutex);
+    std::unique_lock lock(numbering);
     const ArrayPtr group_ids = groups.add(keys, batch.rows);
-    for (Accumulator& accumulator : accumulators) accumulator.add(batch, group_ids, groups.size());
+    const int64_t group_count = groups.size();
+    lock.unlock();
+    lock = std::unique_lock(accumulating);
+    accumulated_groups = std::max(accumulated_groups, group_count);
+    for (Accumulator& accumulator : accumulators) accumulator.add(batch, group_ids, accumulated_groups);
   });
   Batch result{groups.size()};
   const std::vector<ArrayPtr> keys = groups.keys();
