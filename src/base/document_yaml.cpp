@@ -45,12 +45,14 @@ std::string with_safe_anchors(std::string_view text) {
 }
 
 /// Respells, on the same lines, what YAML 1.2 allows and libyaml does not: such anchors, a tab after a dash,
-/// before a comment or on an empty line, and "{rows:}".
+/// before a comment or on an empty line, and "{rows:}". Also \' in double quotes, which stored files may
+/// hold.
 std::string as_yaml_1_1(std::string_view text) {
   std::string older = with_safe_anchors(text);
   RE2::GlobalReplace(&older, RE2(R"((?m)^( *)\t[ \t]*(#|\r?$))", RE2::Latin1), R"(\1\2)");
   RE2::GlobalReplace(&older, RE2(R"((?m)^( *-) *\t[ \t]*)", RE2::Latin1), R"(\1 )");
   RE2::GlobalReplace(&older, RE2(R"((\w:)([,}]))", RE2::Latin1), R"(\1 \2)");
+  RE2::GlobalReplace(&older, RE2(R"((\\\\)|\\('))", RE2::Latin1), R"(\1\2)");
   return older;
 }
 

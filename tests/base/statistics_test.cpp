@@ -63,6 +63,7 @@ TEST_CASE("YAML is read as people type it") {
            "tables:\n  a: {rows: &n 5}\n  b: {rows: *n}\n",
            "tables:\n  a: &shop.a {rows: 5}\n  c: &shop.c {rows: 6}\n  b: *shop.a\n",
            "# caf\xE9\ntables:\n\t\n\t# b\n  b:\n    rows:\t5\n    partitioned_by:\n    -\tday\n",
+           R"(tables: {"bo\'s \\": {rows: 5}})",
            "tables: {a: {rows:}, b: {bytes:, path: ~, rows: 5}}",
            "---\r\ntables:\r\n  b: {path: s3://lake/b, rows: 5}\r\n---\r\n",
        }) {

@@ -49,3 +49,14 @@ def test_the_example_statistics_are_read(work, page):
     report = work.report("check", work.plan("missing-on"), "--stats", work.write("example.yaml", example))
     assert report["exit"] == 1
     assert "orders" not in " ".join(report["summary"]["uncovered_tables"])
+
+
+def test_a_capture_records_just_the_settings_that_the_linter_reads():
+    def settings_in(path):
+        return set(re.findall(r'"(spark\.[\w.]+)",', (ROOT / path).read_text()))
+
+    assert (
+        settings_in("python/planlint_spark/capture/capture.py")
+        == settings_in("src/plan/spark_conf.cpp")
+        != set()
+    )
