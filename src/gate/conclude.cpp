@@ -131,6 +131,11 @@ class Conclusion {
       notes.emplace_back(
           "a LocalTableScan or a constant sequence() prints no row count, so it is presumed small");
     }
+    if (std::ranges::any_of(outcome_.files, &FileOutcome::from_logical)) {
+      notes.emplace_back(
+          "the joins of a CREATE TABLE AS or the like were planned from its logical plan, so broadcasts that "
+          "Spark chooses by size were not judged");
+    }
   }
 
   void note_unused() {

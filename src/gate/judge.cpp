@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 #include <map>
+#include <set>
 
 #include "base/threads.h"
 #include "gate/headroom.h"
@@ -16,6 +17,8 @@ namespace planlint {
 namespace {
 
 bool is_unjudged_broadcast(const Plan& plan, const Estimates& sizes, NodeId id) {
+  // In a logical plan with a hint on both sides, nothing says which of them Spark takes for the smaller.
+  if (const Join* join = plan[id].as<Join>()) return join->kind == JoinKind::BroadcastHash && !join->build;
   return plan[id].op == Op::Broadcast && !sizes[id].bytes.judged.value;
 }
 
@@ -30,6 +33,13 @@ Finding unknown_broadcast(const Plan& plan, NodeId id) {
       "give the rows of its tables in the statistics file; `planlint show` tells where the size is lost";
   finding.size_is_bytes = true;
   return finding;
+}
+
+/// A CTE is planned once for each reference, and all of its copies stand on the same lines.
+void drop_copies(Findings& findings) {
+  std::set<std::pair<int, std::string>> seen;
+  std::erase_if(findings,
+                [&](const Finding& each) { return !seen.emplace(each.location.line, each.message).second; });
 }
 
 /// Judges the plans of one file.
@@ -52,6 +62,8 @@ class FileJudge {
     const Estimates sizes = estimate(plan, statistics, standard.conf);
     Findings findings = standard.apply(plan, sizes, statistics);
 
+    if (plan.from_logical) drop_copies(findings);
+
     std::optional<size_t> index;
     if (!plan.nodes.empty()) {
       if (plan[0].origin != nullptr) result_.job = plan[0].origin->file;
@@ -70,6 +82,7 @@ class FileJudge {
 
  private:
   void note_gaps(const Plan& plan, const Estimates& sizes) {
+    result_.from_logical = result_.from_logical || plan.from_logical;
     for (NodeId id = 0; id < plan.size(); ++id) {
       if (is_unjudged_broadcast(plan, sizes, id)) ++result_.unjudged_broadcasts;
       const bool builds = plan[id].op == Op::Broadcast ||

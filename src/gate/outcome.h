@@ -94,6 +94,7 @@ struct FileOutcome {
   std::vector<std::string> uncovered_tables;
   size_t unjudged_broadcasts = 0;
   bool presumed_small = false;
+  bool from_logical = false;
 };
 
 struct RuleInfo {

@@ -219,6 +219,10 @@ struct Plan {
   std::vector<Closure> closures;
   bool closures_measured = false;
 
+  /// Spark printed only the logical plan, and planlint planned the joins. What Spark would choose by size is
+  /// left open: a key join is of kind Other, and a nested loop or broadcast join may have no `build`.
+  bool from_logical = false;
+
   const Node& operator[](NodeId id) const { return nodes[id]; }
   NodeId size() const { return static_cast<NodeId>(nodes.size()); }
 };

@@ -25,6 +25,8 @@ class PlanBuilder {
   void reserve(size_t operators) { plan_.nodes.reserve(operators); }
   NodeId size() const { return plan_.size(); }
 
+  void mark_as_logical() { plan_.from_logical = true; }
+
   /// Sets subqueries apart from children, keeps one copy of those that are printed twice, links each Reuse
   /// whose `reuses` is unset, and gives each broadcast join its Broadcast node. Refuses a tree that is cut
   /// off. Node ids change, so set `measured` and `origin` before.

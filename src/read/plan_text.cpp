@@ -6,6 +6,7 @@
 
 #include "base/secrets.h"
 #include "base/text.h"
+#include "read/logical/planner.h"
 #include "read/operators/operator_table.h"
 #include "read/plan_builder.h"
 #include "read/run/incidents.h"
@@ -30,6 +31,17 @@ bool looks_like_spark(const PrintedTree& tree) {
          std::ranges::none_of(tree.operators, [](const PrintedOperator& printed) {
            return contains(printed.text, "TableSourceScan");
          });
+}
+
+bool has_logical_operator(const PrintedTree& tree) {
+  return std::ranges::any_of(tree.operators, [](const PrintedOperator& printed) {
+    return is_logical_operator(operator_name(printed.text));
+  });
+}
+
+/// "Execute SomeCommand" prints the logical SomeCommand as its child.
+bool repeats_command(std::string_view parent, const PrintedOperator& child) {
+  return consume(parent, "Execute ") && operator_name(child.text) == operator_name(trim(parent));
 }
 
 /// Where a plan with no heading starts in the line above its first branch: a log message may precede it.
@@ -112,6 +124,7 @@ class PlanFinder {
   void read_logical(std::string_view heading, int line) {
     if (heading.starts_with("Parsed")) finish_logical();
     if (logical_line_ == 0) logical_line_ = line;
+    if (heading.starts_with("Optimized")) optimized_at_ = next_;
     for (; next_ < lines_.size() && !lines_[next_].text.empty() && heading_in(lines_[next_].text).empty();
          ++next_) {
       if (heading.starts_with("Optimized")) catalyst_.read_line(lines_[next_].text, *arena_);
@@ -140,10 +153,7 @@ class PlanFinder {
     if (contains(above, "Plan changed from ")) return;  // Adaptive execution logs the new plan next.
     if (!root && branch.starts_with(':') && !tree.damage)
       tree.damage = damaged_plan(line, "the top of the plan is missing");
-    const bool logical = std::ranges::any_of(tree.operators, [](const PrintedOperator& printed) {
-      return is_logical_operator(operator_name(printed.text));
-    });
-    if (logical && !tree.operators[0].text.starts_with("Execute ")) {
+    if (has_logical_operator(tree) && !tree.operators[0].text.starts_with("Execute ")) {
       stray_logical_line_ = line;
     } else {
       add_plan(tree, line);
@@ -203,12 +213,37 @@ class PlanFinder {
   void add_plan(const PrintedTree& tree, int line) {
     try {
       if (tree.damage) throw InputError(*tree.damage);
-      input_.plans.push_back(build(tree));
+      std::optional<Plan> planned = plan_logical_query(tree);
+      input_.plans.push_back(planned ? std::move(*planned) : build(tree));
+      catalyst_.apply_to(input_.plans.back());
       input_.plans.back().line = line;
     } catch (const InputError& error) {
       input_.errors.push_back(error);
     }
     catalyst_ = {};
+    optimized_at_.reset();
+  }
+
+  /// The plan of a command such as CREATE TABLE AS, whose query Spark plans only when it runs. Nothing for
+  /// any other plan, nor if that query has no join.
+  std::optional<Plan> plan_logical_query(const PrintedTree& tree) {
+    const std::vector<PrintedOperator>& operators = tree.operators;
+    const PrintedOperator& root = operators[0];
+    if (operators.size() > 1 && repeats_command(root.text, operators[1]))
+      return plan_command(tree, 1, arena_);
+    if (!operator_name(root.text).ends_with("AsSelect")) return std::nullopt;
+    if (operators.size() > 1)  // Up to Spark 3.3, the query below is a physical plan.
+      return has_logical_operator(tree) ? plan_command(tree, 0, arena_) : std::nullopt;
+
+    // A catalog such as Delta's or Iceberg's prints the query only in the logical sections.
+    if (optimized_at_ && *optimized_at_ < lines_.size()) {
+      size_t next = *optimized_at_;
+      const PrintedTree logical = read_tree(lines_, next, trim(lines_[next].text), *arena_);
+      if (logical.damage) throw InputError(*logical.damage);
+      if (logical.operators.size() > 1) return plan_command(logical, 0, arena_);
+    }
+    throw InputError("", root.span.line, "Spark does not print this command's query in this mode",
+                     "use EXPLAIN EXTENDED, or explain the query on its own");
   }
 
   Plan build(const PrintedTree& tree) {
@@ -232,16 +267,13 @@ class PlanFinder {
         std::ranges::count_if(builder[0].name, is_upper) < 2) {
       throw damaged_plan(builder[0].span.line, "'" + shorten(builder[0].text, 60) + "' is not a plan");
     }
-    Plan plan = std::move(builder).finish();
-    catalyst_.apply_to(plan);
-    return plan;
+    return std::move(builder).finish();
   }
 
   /// A command such as CREATE TABLE AS, and a recursive CTE, print the logical plan that they will run later.
   static bool holds_logical_plan(const Node& parent, const PrintedOperator& child) {
-    if (parent.name == "Execute")
-      return operator_name(child.text) == operator_name(trim(parent.text.substr(parent.name.size())));
-    return parent.name == "UnionLoop" || parent.name == "EmptyRelation" ||
+    return repeats_command(parent.text, child) || parent.name == "UnionLoop" ||
+           parent.name == "EmptyRelation" ||
            (parent.name.ends_with("AsSelect") && contains(parent.text, "TableSpec("));
   }
 
@@ -261,6 +293,7 @@ class PlanFinder {
   Input input_;
   CatalystSizes catalyst_;
   std::vector<PrintedTree> subtrees_;
+  std::optional<size_t> optimized_at_;  ///< The first line of the optimized logical plan above, if any.
   int logical_line_ = 0;        ///< Where logical sections began that still wait for their physical one.
   int stray_logical_line_ = 0;  ///< A logical tree with no heading, as in an exception.
 };

@@ -188,7 +188,6 @@ TEST_CASE("what cannot be rebuilt is refused with its cause") {
       {"pasted/indentation-stripped-cached.txt", "indentation"},
       {"pasted/databricks-one-line-html.txt", "lost its line breaks"},
       {"pasted/rapids-lore-ids-cut.txt", "cut off"},
-      {"formats/create-as.4.1.simple.txt", "5: Spark prints only the logical plan"},
       {"formats/union.4.1.codegen.txt", "codegen mode leaves out"},
   };
   for (const auto& each : cases)

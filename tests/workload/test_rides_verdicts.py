@@ -4,10 +4,7 @@ import pytest
 from rides.linter import FIXTURES, fixture, report, run
 
 EXPECTED = fixture("verdicts/expected.json")
-FILES = sorted(str(path.relative_to(FIXTURES)) for path in FIXTURES.glob("verdicts/spark-*/*"))
-# Spark prints no physical plan for these, so all that planlint can do is not to pass them.
-COMMANDS = [file for file in FILES if "+- Join " in (FIXTURES / file).read_text()]
-PLANS = [file for file in FILES if file not in COMMANDS]
+PLANS = sorted(str(path.relative_to(FIXTURES)) for path in FIXTURES.glob("verdicts/spark-*/*"))
 PAIRWISE = {"cartesian-product", "nested-loop-join"}
 
 
@@ -45,8 +42,8 @@ def test_pairwise_join_fails_without_statistics(plan):
     assert fired & PAIRWISE
 
 
-@pytest.mark.parametrize("file", COMMANDS)
-def test_create_table_as_with_a_join_is_refused(file):
-    done = run("check", file, "--stats", "verdicts/stats.json")
-    assert done.returncode == 2
-    assert "explain the query on its own" in done.stderr
+@pytest.mark.parametrize(("plan", "is_logical"), [("create-table-with-share", True), ("insert-keyed", False)])
+def test_report_says_when_joins_were_planned_from_a_logical_plan(plan, is_logical):
+    done = run("check", f"verdicts/spark-3.5/{plan}.simple.txt", "--stats", "verdicts/stats.json")
+    assert done.returncode == 0
+    assert ("planned from its logical plan" in done.stdout + done.stderr) == is_logical

@@ -44,6 +44,7 @@ void link_broadcasts(Plan& plan) {
     Join* join = plan.nodes[id].as<Join>();
     if (join == nullptr || (join->kind != JoinKind::BroadcastHash && join->kind != JoinKind::NestedLoop))
       continue;
+    if (!join->build && plan.from_logical) continue;
     if (!join->build) join->build = side_with_exchange(plan, plan[id]);
     if (broadcast_of(plan, id) != kNoNode) continue;
     const NodeId broadcast = add_broadcast(plan, id, *join->build);

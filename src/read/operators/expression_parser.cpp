@@ -153,14 +153,8 @@ class ExpressionParser {
     const size_t hash = text.rfind('#');
     const bool aliased = as != std::string_view::npos && hash > as && end_of_id(text, hash) == text.size();
     const std::string_view body = aliased ? text.substr(0, as) : text;
-    const size_t mark = stack_.size();
-    for (size_t at = body.find('#'); at != std::string_view::npos; at = body.find('#', at + 1)) {
-      size_t start = at;
-      while (start > 0 && is_word(body[start - 1])) --start;
-      const size_t end = end_of_id(body, at);
-      if (end > at) push(make_column(body.substr(start, at - start), body.substr(at, end - at)));
-    }
-    const Expr expr{.kind = ExprKind::Opaque, .text = body, .args = pop(mark)};
+    const Expr expr{
+        .kind = ExprKind::Opaque, .text = body, .args = arena_.copy(Exprs(mentioned_columns(body)))};
     return aliased ? alias(expr, text.substr(as + 4, hash - as - 4), text.substr(hash)) : expr;
   }
 

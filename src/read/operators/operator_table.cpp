@@ -64,7 +64,7 @@ constexpr OperatorKind kOperators[] = {
     {"Execute ExecutedCommand CommandResult AppendData OverwriteByExpression "
      "OverwritePartitionsDynamic ReplaceData WriteDelta WriteToDataSourceV2 "
      "WriteToContinuousDataSource CreateTableAsSelect AtomicCreateTableAsSelect ReplaceTableAsSelect "
-     "AtomicReplaceTableAsSelect",
+     "AtomicReplaceTableAsSelect CacheTableAsSelect",
      Op::Command},
     {"CartesianProduct", Op::Join, JoinKind::Cartesian},
     {"BroadcastNestedLoopJoin", Op::Join, JoinKind::NestedLoop},

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <string_view>
+#include <vector>
 
 #include "base/text.h"
 #include "plan/expr.h"
@@ -35,6 +36,18 @@ inline Expr make_column(std::string_view name, std::string_view id) {
   if (at == 1) column.id = -2 - static_cast<int64_t>(std::hash<std::string_view>()(name) >> 2);
   if (id.ends_with('L')) column.type.kind = TypeKind::Long;
   return column;
+}
+
+/// The columns that a text mentions, found without parsing it, so each with only the last word of its name.
+inline std::vector<Expr> mentioned_columns(std::string_view text) {
+  std::vector<Expr> columns;
+  for (size_t at = text.find('#'); at != std::string_view::npos; at = text.find('#', at + 1)) {
+    size_t start = at;
+    while (start > 0 && is_word(text[start - 1])) --start;
+    const size_t end = end_of_id(text, at);
+    if (end > at) columns.push_back(make_column(text.substr(start, at - start), text.substr(at, end - at)));
+  }
+  return columns;
 }
 
 }  // namespace planlint

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/json.h"
+#include "base/text.h"
 #include "read/operators/operator_table.h"
 #include "read/plan_builder.h"
 #include "read/plan_text.h"
@@ -18,9 +19,14 @@ namespace {
 /// A command's text goes on with its query, which runs as an execution of its own or, for a view, not at all.
 Input read_described_plan(const Json& answer) {
   const std::span<const Json> nodes = json_items(answer, "nodes");
-  const std::string_view name = nodes.size() == 1 ? json_text(nodes[0], "nodeName") : "";
+  const std::string_view description = json_text(answer, "planDescription");
+  std::string_view name = nodes.size() == 1 ? json_text(nodes[0], "nodeName") : "";
   if (name.empty() || classify_operator(operator_name(name)).op != Op::Command) {
-    return read_plan_text(std::string(json_text(answer, "planDescription")));
+    // With `details=false` there are no nodes to tell a command by.
+    Input input = read_plan_text(std::string(description));
+    name = operator_name(trim(after(description, "==\n")));
+    const bool prints_no_query = input.plans.empty() && name.ends_with("AsSelect");
+    if (!prints_no_query && std::ranges::none_of(input.plans, &Plan::from_logical)) return input;
   }
   PlanBuilder builder;
   builder.add(builder.arena().copy_text(name), {}, kNoNode);

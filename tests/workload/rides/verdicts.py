@@ -36,6 +36,25 @@ NEEDS_VERSION = {
     "two-streams-by-key": "3.0",
 }
 
+# These are also saved below CREATE TABLE AS, where Spark prints only their logical plans.
+ALSO_CREATED = {
+    "constant-key",
+    "correlated-total",
+    "exists-under-or",
+    "keyed-exists-under-or",
+    "lateral-inequality",
+    "latest-per-city-broadcast",
+    "latest-per-rider-broadcast",
+    "models-with-keys",
+    "models-without-key",
+    "not-in-pair",
+    "not-in-payments",
+    "one-rider-broadcast",
+    "same-day",
+    "set-operations",
+    "union-broadcast",
+}
+
 
 def write_sparse_tables(folder: Path) -> None:
     year = [datetime.date(2024, 1, 1) + datetime.timedelta(day) for day in range(365)]
@@ -52,15 +71,22 @@ def write_sparse_tables(folder: Path) -> None:
                 sparse.truncate(table.size // len(files))
 
 
+def explained(spark: SparkSession, statement: str, mode: str) -> str:
+    """The plan of a write, which spark.sql would run."""
+    return str(spark.sql(f"EXPLAIN {mode.replace('simple', '')} {statement}").collect()[0][0])
+
+
 def plans_of(spark: SparkSession, case: Case) -> dict[str, str]:
     """The case's plan in each format, by the ending of its file's name."""
     modes = ["simple", "extended"] + (["formatted", "cost"] if spark.version >= "3" else [])
     if isinstance(case.query, str) and case.query.startswith(("INSERT", "CREATE")):
-        # spark.sql would run the write.
-        explained = {mode: spark.sql(f"EXPLAIN {mode.replace('simple', '')} {case.query}") for mode in modes}
-        return {f"{mode}.txt": frame.first()[0] for mode, frame in explained.items()}
+        return {f"{mode}.txt": explained(spark, case.query, mode) for mode in modes}
     frame = spark.sql(case.query) if isinstance(case.query, str) else case.query(spark)
     plans = {f"{mode}.txt": printed_plan(frame, mode) for mode in modes}
+    for mode in modes if case.name in ALSO_CREATED else []:
+        plans[f"create.{mode}.txt"] = explained(
+            spark, f"CREATE TABLE result USING parquet AS {case.query}", mode
+        )
     # toJSON takes no stream, drops a literal's values, and in 2.4 drops the plan behind a cache.
     hides_cache = spark.version < "3" and "InMemoryRelation" in plans["simple.txt"]
     if not (frame.isStreaming or "large-literal" in case.label or hides_cache):

@@ -1,0 +1,148 @@
+#include "read/logical/conditions.h"
+
+#include "base/text.h"
+#include "read/operators/expression_parser.h"
+
+namespace planlint::logical {
+namespace {
+
+Expr truth(bool value) { return {.kind = ExprKind::Literal, .text = value ? "true" : "false"}; }
+
+/// An AND or OR of simplified parts, with no constant and none of its own kind among them.
+Expr connected(std::string_view name, Exprs parts, Arena& arena) {
+  const Expr neutral = truth(name == "and");
+  std::vector<Expr> kept;
+  for (const Expr& part : parts) {
+    if (same_expr(part, truth(name != "and"))) return part;
+    const Exprs inner = part.is_call(name) ? part.args : Exprs(&part, 1);
+    if (!same_expr(part, neutral)) kept.insert(kept.end(), inner.begin(), inner.end());
+  }
+  return kept.empty() ? neutral : kept.size() == 1 ? kept[0] : make_call(name, kept, arena);
+}
+
+/// `(k AND a) OR (k AND b)` is `k AND (a OR b)`.
+Expr factored(const Expr& either, Arena& arena) {
+  constexpr size_t kMostFactors = 100;
+  if (!either.is_call("or")) return either;
+  const auto holds = [](Exprs parts, const Expr& part) {
+    return std::ranges::any_of(parts, [&](const Expr& each) { return same_expr(each, part); });
+  };
+  std::vector<Expr> common;
+  const Exprs first = conjuncts(either.args[0]);
+  for (const Expr& part : first.first(std::min(first.size(), kMostFactors))) {
+    if (std::ranges::all_of(either.args, [&](const Expr& branch) { return holds(conjuncts(branch), part); }))
+      common.push_back(part);
+  }
+  if (common.empty()) return either;
+  std::vector<Expr> branches;
+  for (const Expr& branch : either.args) {
+    std::vector<Expr> rest;
+    std::ranges::copy_if(conjuncts(branch), std::back_inserter(rest),
+                         [&](const Expr& part) { return !holds(common, part); });
+    branches.push_back(connected("and", rest, arena));
+  }
+  common.push_back(connected("or", branches, arena));
+  return connected("and", common, arena);
+}
+
+/// Simplifies a call whose arguments are simplified.
+Expr simplified_call(std::string_view name, Exprs args, const Type& type, Arena& arena) {
+  if (name == "and" || name == "or") return factored(connected(name, args, arena), arena);
+  if (name == "between" && args.size() == 3) {
+    return make_call(
+        "and", {{make_call(">=", {{args[0], args[1]}}, arena), make_call("<=", {{args[0], args[2]}}, arena)}},
+        arena);
+  }
+  if (name == "=" && args.size() == 2 && args[0].is_literal() && args[1].is_literal()) {
+    const std::optional<double> left = parse_number(args[0].text);
+    const std::optional<double> right = parse_number(args[1].text);
+    if (left && right) return truth(left == right);
+  }
+  if (args.size() == 1) {
+    const bool keeps_value = args[0].is_literal() && is_one_of(name, "cast to_date to_timestamp") &&
+                             !(type.is_integral() && contains(args[0].text, "."));
+    if (name == "Some" || keeps_value) return args[0];
+    if (name == "not" && args[0].is_call("not") && args[0].args.size() == 1) return args[0].args[0];
+  }
+  Expr call = make_call(name, args, arena);
+  call.type = type;
+  return call;
+}
+
+/// What the analyzer adds to a call on dates: the time zone, the ANSI flag, and None for a missing argument.
+bool is_left_unsaid(const Expr& arg, const Expr& call) {
+  if (arg.is_call("Some")) return &arg == &call.args.back() || call.text != "sequence";
+  return arg.is_literal() && is_one_of(call.text, "sequence to_date to_timestamp") &&
+         is_one_of(arg.text, "None true false");
+}
+
+bool gives_null(const Expr& expr, const std::function<bool(const Expr&)>& is_null) {
+  if (expr.is_column()) return is_null(expr);
+  if (expr.kind != ExprKind::Call || expr.args.empty()) return false;
+  if (expr.text == "in") return gives_null(expr.args[0], is_null);
+  return is_one_of(expr.text,
+                   "= < <= > >= + - * / % div . not cast like rlike StartsWith EndsWith Contains upper lower "
+                   "substring substr length abs year month date_add date_sub datediff") &&
+         std::ranges::any_of(expr.args, [&](const Expr& arg) { return gives_null(arg, is_null); });
+}
+
+}  // namespace
+
+Expr rewritten(const Expr& expr, Arena& arena,
+               const std::function<std::optional<Expr>(const Expr&)>& replace) {
+  if (const std::optional<Expr> replacement = replace(expr)) return *replacement;
+  std::vector<Expr> args;
+  args.reserve(expr.args.size());
+  for (const Expr& arg : expr.args) args.push_back(rewritten(arg, arena, replace));
+  Expr result = expr;
+  result.args = arena.copy(Exprs(args));
+  return result;
+}
+
+Expr value_of(const Expr& column, const Operator& source) {
+  const Lookup found = look_up(source, column);
+  return found.constant ? found.column->args[0] : column;
+}
+
+Expr simplified(const Expr& expr, Arena& arena) {
+  return rewritten(expr, arena, [&](const Expr& part) -> std::optional<Expr> {
+    if (part.kind != ExprKind::Call) return std::nullopt;
+    Exprs given = part.args;
+    while (!given.empty() && is_left_unsaid(given.back(), part)) given = given.first(given.size() - 1);
+    std::vector<Expr> args;
+    for (const Expr& arg : given) args.push_back(simplified(arg, arena));
+    return simplified_call(part.text, args, part.type, arena);
+  });
+}
+
+void add_conjuncts(const Expr& condition, Conditions& conditions) {
+  std::ranges::copy_if(conjuncts(condition), std::back_inserter(conditions),
+                       [](const Expr& part) { return !same_expr(part, truth(true)); });
+}
+
+bool is_false(const Expr& condition) { return same_expr(condition, truth(false)); }
+
+bool is_deterministic(const Expr& expr) {
+  return !has_part(expr, [](const Expr& part) {
+    return part.kind == ExprKind::Call &&
+           is_one_of(lower(part.text),
+                     "rand randn random randstr uniform uuid shuffle monotonically_increasing_id "
+                     "spark_partition_id input_file_name reflect java_method");
+  });
+}
+
+bool is_correlated(const Expr& expr) {
+  return has_part(expr, [](const Expr& part) {
+    return part.is_call("outer") || (part.kind == ExprKind::Opaque && contains(part.text, "outer("));
+  });
+}
+
+bool rejects_nulls(const Expr& condition, const std::function<bool(const Expr&)>& is_null) {
+  const auto rejects = [&](const Expr& part) { return rejects_nulls(part, is_null); };
+  if (condition.is_call("and")) return std::ranges::any_of(condition.args, rejects);
+  if (condition.is_call("or")) return std::ranges::all_of(condition.args, rejects);
+  const bool tests_null = condition.is_call("isnotnull") && !condition.args.empty();
+  return gives_null(tests_null ? condition.args[0] : condition, is_null);
+}
+
+}  // namespace planlint::logical

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <optional>
+
+#include "plan/plan.h"
+#include "read/text/printed_tree.h"
+
+namespace planlint {
+
+/// Plans the query that a command such as CREATE TABLE AS prints as an analyzed logical plan, as far as
+/// Spark's choices do not depend on sizes. `command` is the operator of the tree whose last child is that
+/// query. Gives nothing if the query joins nothing, and throws InputError where it cannot tell how Spark will
+/// join.
+std::optional<Plan> plan_command(const PrintedTree& tree, int command, const std::shared_ptr<Arena>& arena);
+
+}  // namespace planlint
