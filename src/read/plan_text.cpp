@@ -124,7 +124,8 @@ class PlanFinder {
   void read_logical(std::string_view heading, int line) {
     if (heading.starts_with("Parsed")) finish_logical();
     if (logical_line_ == 0) logical_line_ = line;
-    if (heading.starts_with("Optimized")) optimized_at_ = next_;
+    if (heading.starts_with("Analyzed") || (heading.starts_with("Optimized") && !query_at_))
+      query_at_ = next_;
     for (; next_ < lines_.size() && !lines_[next_].text.empty() && heading_in(lines_[next_].text).empty();
          ++next_) {
       if (heading.starts_with("Optimized")) catalyst_.read_line(lines_[next_].text, *arena_);
@@ -221,7 +222,7 @@ class PlanFinder {
       input_.errors.push_back(error);
     }
     catalyst_ = {};
-    optimized_at_.reset();
+    query_at_.reset();
   }
 
   /// The plan of a command such as CREATE TABLE AS, whose query Spark plans only when it runs. Nothing for
@@ -229,15 +230,18 @@ class PlanFinder {
   std::optional<Plan> plan_logical_query(const PrintedTree& tree) {
     const std::vector<PrintedOperator>& operators = tree.operators;
     const PrintedOperator& root = operators[0];
-    if (operators.size() > 1 && repeats_command(root.text, operators[1]))
-      return plan_command(tree, 1, arena_);
-    if (!operator_name(root.text).ends_with("AsSelect")) return std::nullopt;
+    const bool repeats = operators.size() > 1 && repeats_command(root.text, operators[1]);
+    if (!plans_its_query_later(root.text)) return repeats ? plan_command(tree, 1, arena_) : std::nullopt;
+    if (repeats) {
+      throw InputError("", root.span.line, "Spark prints neither the source of this MERGE nor its join",
+                       "explain the source's query on its own, or check the event log of a run");
+    }
     if (operators.size() > 1)  // Up to Spark 3.3, the query below is a physical plan.
       return has_logical_operator(tree) ? plan_command(tree, 0, arena_) : std::nullopt;
 
     // A catalog such as Delta's or Iceberg's prints the query only in the logical sections.
-    if (optimized_at_ && *optimized_at_ < lines_.size()) {
-      size_t next = *optimized_at_;
+    if (query_at_ && *query_at_ < lines_.size()) {
+      size_t next = *query_at_;
       const PrintedTree logical = read_tree(lines_, next, trim(lines_[next].text), *arena_);
       if (logical.damage) throw InputError(*logical.damage);
       if (logical.operators.size() > 1) return plan_command(logical, 0, arena_);
@@ -293,7 +297,8 @@ class PlanFinder {
   Input input_;
   CatalystSizes catalyst_;
   std::vector<PrintedTree> subtrees_;
-  std::optional<size_t> optimized_at_;  ///< The first line of the optimized logical plan above, if any.
+  std::optional<size_t>
+      query_at_;                ///< The first line of the analyzed plan above, or else of the optimized one.
   int logical_line_ = 0;        ///< Where logical sections began that still wait for their physical one.
   int stray_logical_line_ = 0;  ///< A logical tree with no heading, as in an exception.
 };

@@ -288,6 +288,13 @@ def test_two_tables_of_one_name_do_not_share_their_data(verify, work):
     assert verify(plan).counts == [1]
 
 
+def test_joins_that_planlint_planned_itself_are_not_measured(verify):
+    relations = (f"Relation shop.{name}[cust#{n}L] csv" for n, name in enumerate(["orders", "customers"], 1))
+    query = tree("CreateCommand t", tree("Join Inner, (cust#1L = cust#2L)", *relations))
+    (join,) = verify(tree("Execute CreateCommand", query)).joins
+    assert "explain its query on its own" in join["skipped"]
+
+
 def test_a_collation_is_refused(verify):
     scan = SCAN_CUSTOMERS.replace("name:string", "name:string collate UTF8_LCASE")
     assert "collation" in verify(key_join(right=tree("Filter (name#6 = ann)", scan))).joins[0]["skipped"]

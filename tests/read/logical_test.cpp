@@ -241,14 +241,25 @@ TEST_CASE("each kind of command gives its query") {
   CHECK(tables_below(hive, 0) == std::vector<std::string>{"orders", "promotions"});
   CHECK(to_sql(hive[ids_of(hive, Op::Join).at(0)].as<Join>()->left_keys[0]) == "order_day");
 
-  const std::string replace = read_text_file("fixtures/formats/replace-as.4.1.extended.txt");
-  CHECK(joins(read_plan_text(replace)) == "cartesian");
-  CHECK(contains(joins(read_plan_text(replace.substr(replace.find("== Physical")))),
-                 "does not print this command's query"));
+  for (const char* name : {"replace-as.4.1.extended.txt", "insert-v1-fallback.3.5.extended.txt"}) {
+    const std::string text = read_text_file(std::string("fixtures/formats/") + name);
+    CHECK(joins(read_plan_text(text)) == "cartesian");
+    CHECK(tables_below(only_plan(read_plan_text(text.substr(text.find("== Optimized")))), 0).size() == 2);
+    CHECK(contains(joins(read_plan_text(text.substr(text.find("== Physical")))),
+                   "does not print this command's query"));
+  }
+}
+
+TEST_CASE("Delta's MERGE, which prints no join, is refused") {
+  const Input input = read_plan_text(
+      "== Physical Plan ==\nExecute MergeIntoCommand\n   +- MergeIntoCommand SubqueryAlias s, SubqueryAlias "
+      "t, (k#1 = k#2)\n");
+  CHECK(contains(joins(input), "neither the source of this MERGE"));
 }
 
 TEST_CASE("a run's command is not planned, since its query is an execution of its own") {
-  for (const char* name : {"create-as.4.1.simple.txt", "replace-as.4.1.extended.txt"}) {
+  for (const char* name :
+       {"create-as.4.1.simple.txt", "replace-as.4.1.extended.txt", "insert-v1-fallback.3.5.extended.txt"}) {
     const std::string text = read_text_file(std::string("fixtures/formats/") + name);
     const Input input = read_rest_sql(
         fmt::format(R"({{"id": 1, "status": "COMPLETED", "planDescription": "{}", "nodes": []}})",

@@ -109,6 +109,8 @@ OperatorPtr BoundPlan::input(NodeId id) {
 
 OperatorPtr BoundPlan::make_operator(NodeId id, BoundNode& bound) {
   const Node& node = plan_[id];
+  if (plan_.from_logical)
+    throw CannotRun("Spark prints no physical plan of this command; explain its query on its own");
   if (node.op == Op::Scan) return bind_scan(id, bound);
   if (node.op == Op::Range || (node.op == Op::LocalScan && node.as<Range>()))
     return make_range(workspace_, node, unlisted_.above(id).unlisted);

@@ -269,7 +269,8 @@ class OperatorReader {
   std::string_view table_name() const {
     const PrintedOperator& above = context_.tree.operators[printed_.parent];
     const std::string_view alias = operator_name(above.text) == "SubqueryAlias" ? arguments_of(above) : "";
-    return contains(alias, ".") ? arena_.copy_text(replace_all(alias, "`", "")) : "";
+    if (contains(alias, ".")) return arena_.copy_text(replace_all(alias, "`", ""));
+    return name_ == "Relation" ? before(text_, "[") : "";  // An optimized plan has no aliases.
   }
 
   /// Reads the arguments as those of a physical operator that prints them alike.

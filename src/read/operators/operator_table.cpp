@@ -64,7 +64,7 @@ constexpr OperatorKind kOperators[] = {
     {"Execute ExecutedCommand CommandResult AppendData OverwriteByExpression "
      "OverwritePartitionsDynamic ReplaceData WriteDelta WriteToDataSourceV2 "
      "WriteToContinuousDataSource CreateTableAsSelect AtomicCreateTableAsSelect ReplaceTableAsSelect "
-     "AtomicReplaceTableAsSelect CacheTableAsSelect",
+     "AtomicReplaceTableAsSelect CacheTableAsSelect AppendDataExecV1 OverwriteByExpressionExecV1",
      Op::Command},
     {"CartesianProduct", Op::Join, JoinKind::Cartesian},
     {"BroadcastNestedLoopJoin", Op::Join, JoinKind::NestedLoop},
@@ -114,6 +114,12 @@ OperatorKind classify_operator(std::string_view name) {
   const auto* hint =
       std::ranges::find_if(kHints, [&](const OperatorKind& kind) { return contains(name, kind.name); });
   return hint == std::end(kHints) ? OperatorKind{name} : OperatorKind{name, hint->op, hint->join};
+}
+
+bool plans_its_query_later(std::string_view line) {
+  const std::string_view name = operator_name(line);
+  return name.ends_with("AsSelect") || name.ends_with("ExecV1") ||
+         line.starts_with("Execute MergeIntoCommand");
 }
 
 bool is_logical_operator(std::string_view name) {

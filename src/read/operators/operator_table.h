@@ -19,6 +19,10 @@ const OperatorKind* find_operator(std::string_view name);
 /// The same, or else what the name suggests: a join or a scan is never mistaken for something harmless.
 OperatorKind classify_operator(std::string_view name);
 
+/// Whether a line starts with a command that may print nothing of its query: a write through a catalog such
+/// as Delta's, or Delta's MERGE.
+bool plans_its_query_later(std::string_view line);
+
 /// Whether only a logical plan has this operator.
 bool is_logical_operator(std::string_view name);
 

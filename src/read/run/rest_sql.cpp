@@ -24,8 +24,9 @@ Input read_described_plan(const Json& answer) {
   if (name.empty() || classify_operator(operator_name(name)).op != Op::Command) {
     // With `details=false` there are no nodes to tell a command by.
     Input input = read_plan_text(std::string(description));
-    name = operator_name(trim(after(description, "==\n")));
-    const bool prints_no_query = input.plans.empty() && name.ends_with("AsSelect");
+    const std::string_view root = trim(after(description, "==\n"));
+    name = operator_name(root);
+    const bool prints_no_query = input.plans.empty() && plans_its_query_later(root);
     if (!prints_no_query && std::ranges::none_of(input.plans, &Plan::from_logical)) return input;
   }
   PlanBuilder builder;
