@@ -22,16 +22,35 @@ Column constant(const Expr& literal) {
   return column;
 }
 
-/// Simple mode prints no ids for an aggregate's results or a Range's column, but the name that Spark gave may
-/// tell.
-Column undefined_column(const Expr& expr, const Relation& input) {
-  const std::span<const Column> candidates =
-      expr.text.ends_with(')') || expr.text == "id" ? input.columns() : std::span<const Column>();
-  const auto unnamed = std::ranges::find_if(candidates, [&](const Column& column) {
-    return column.id == -1 && !column.name.empty() && before(expr.text, "(") == column.name;
+/// Simple mode prints no ids for an aggregate's results or a Range's column. The name may tell which of them
+/// a column is, and otherwise the L that marks a bigint.
+const Column* unnamed_column(const Expr& expr, const Relation& input) {
+  constexpr size_t kMostSearched = 500;
+  if (input.columns().size() > kMostSearched) return nullptr;
+  const auto only = [&](const auto& fits) -> const Column* {
+    const auto found = std::ranges::find_if(input.columns(), fits);
+    return found != input.columns().end() && std::none_of(found + 1, input.columns().end(), fits) ? &*found
+                                                                                                  : nullptr;
+  };
+  const auto is_result = [](const Column& column) { return column.id == -1 && !column.name.empty(); };
+  const auto named = std::ranges::find_if(input.columns(), [&](const Column& column) {
+    const bool is_key = std::ranges::count(input.unique_key, column.id) > 0;
+    return is_result(column) ? before(expr.text, "(") == column.name : is_key && expr.text == column.name;
   });
+  if (named != input.columns().end()) return &*named;
+  if (expr.text.ends_with(')')) return nullptr;
+  const auto has_its_type = [&](const Column& column) {
+    return (column.type.kind == TypeKind::Long) == (expr.type.kind == TypeKind::Long);
+  };
+  return only([&](const Column& column) {
+    return (is_result(column) || column.name == "_groupingexpression") && has_its_type(column);
+  });
+}
+
+Column undefined_column(const Expr& expr, const Relation& input) {
+  const Column* unnamed = unnamed_column(expr, input);
   const double width = expr.type.known() && !is_variable_width(expr.type) ? 0 : input.unnamed_width;
-  Column column = unnamed != candidates.end() ? *unnamed : Column{.type = expr.type, .width = width};
+  Column column = unnamed != nullptr ? *unnamed : Column{.type = expr.type, .width = width};
   column.id = expr.id;
   column.name = expr.text;
   return column;
@@ -58,7 +77,9 @@ double assumed_width(std::string_view type_text, std::optional<double> elements,
 std::optional<double> literal_number(const Expr& expr) {
   if (!expr.is_literal()) return std::nullopt;
   const std::optional<double> number = parse_number(expr.text);
-  return number ? number : parse_days(expr.text);
+  if (number) return number;
+  const bool is_month = expr.text.size() == 7 && expr.text[4] == '-';
+  return is_month ? parse_days(std::string(expr.text) + "-01") : parse_days(expr.text);
 }
 
 double literal_elements(std::string_view text) {
@@ -87,6 +108,8 @@ Column table_column(const Expr& name, std::string_view type, const ColumnStatist
   column.width = type.empty()
                      ? (column.type.known() ? assumed_width(name_of(column.type)) : kAssumedStringWidth / 2)
                      : assumed_width(type, statistics == nullptr ? std::nullopt : statistics->avg_elements);
+  if (column.type.kind == TypeKind::Date || column.type.kind == TypeKind::Timestamp)
+    column.span = kAssumedDays;
   if (statistics == nullptr) return column;
 
   if (column.width > 0 && column.type.kind != TypeKind::Decimal && statistics->avg_length)
@@ -101,6 +124,7 @@ Column table_column(const Expr& name, std::string_view type, const ColumnStatist
   }
   if (statistics->distinct)
     column.distinct = column.domain = least(std::max(1.0, *statistics->distinct), table_rows);
+  if (column.type.kind == TypeKind::Date && column.domain) column.span = column.domain;
   if (table_rows > 0) column.skew = statistics;
   if (statistics->quantiles.size() > 1) column.spread = statistics;
   column.max_degree = statistics->max_degree;
@@ -182,6 +206,7 @@ Column mixed(const Column& a, const Column& b, double share_of_b) {
                                                      : std::max(a.table_rows, b.table_rows),
           .min = a.min && b.min ? std::min(a.min, b.min) : std::nullopt,
           .max = combined(a.max, b.max, false),
+          .span = std::max(a.span, b.span),
           .max_distinct = combined(a.max_distinct, b.max_distinct, true)};
 }
 

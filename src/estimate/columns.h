@@ -10,6 +10,9 @@ constexpr double kAssumedStringWidth = 24;
 /// For an array, a map or a generator of which nothing is known.
 constexpr double kAssumedElements = 5;
 
+/// How far dates and timestamps of unknown range are taken to spread.
+constexpr double kAssumedDays = 3653;
+
 /// The mean width of strings of this mean length. Lengths vary, so padding adds about half a word.
 double padded_mean(double length);
 

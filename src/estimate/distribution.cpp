@@ -8,7 +8,7 @@ namespace planlint {
 namespace {
 
 bool has_heavy_values(const Column& column) {
-  return column.skew != nullptr && !column.skew->heavy.empty() && column.domain;
+  return column.skew != nullptr && !column.respelled && !column.skew->heavy.empty() && column.domain;
 }
 
 /// A column as its heavy values, and a tail of values that are all equally likely.
@@ -34,7 +34,8 @@ struct Frequencies {
 };
 
 bool is_whole(const Column& column) {
-  return (column.type.is_integral() || column.type.kind == TypeKind::Date) && column.scale == 1;
+  return (column.type.is_integral() || column.type.kind == TypeKind::Date) && column.scale == 1 &&
+         column.step <= 1;
 }
 
 /// The share below `value` of the whole table's values, before any filter narrowed `min` and `max`.

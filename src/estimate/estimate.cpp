@@ -82,6 +82,7 @@ class SizePass {
   static Figure with_measurement(Figure figure, std::optional<double> measured,
                                  std::optional<Projection> projected, const Node& node,
                                  const Relation& relation) {
+    if (node.measured.assumed_rows) return figure;
     if (projected) return {projected->value, figure.lower, figure.upper, Source::Projected};
     if (!measured) return figure;
     if (!node.measured.partial && !(relation.below_scale && figure.value))

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "estimate/columns.h"
 #include "estimate/distribution.h"
+#include "estimate/time_functions.h"
 
 namespace planlint {
 namespace {
@@ -20,7 +21,15 @@ constexpr double kBackoff = 0.7;
 constexpr Expr kTrue{.kind = ExprKind::Literal, .text = "true"};
 
 bool is_constant(const Expr& expr) {
-  return !expr.is_column() && expr.kind != ExprKind::Opaque && std::ranges::all_of(expr.args, is_constant);
+  const auto varies = [](const Expr& part) { return part.is_column() || part.kind == ExprKind::Opaque; };
+  return !has_part(expr, varies) && is_deterministic(expr);
+}
+
+/// Up to Spark 3.1 a timestamp is printed in microseconds.
+std::optional<double> number_beside(const Column& column, const Expr& value) {
+  const bool in_micros =
+      column.type.kind == TypeKind::Timestamp && value.is_literal() && parse_number(value.text);
+  return times(literal_number(value), in_micros ? 1e-6 / kSecondsPerDay : 1);
 }
 
 bool is_identifier(std::string_view name) {
@@ -48,6 +57,7 @@ struct Restriction {
 
   double equal_share(const Expr& value) {
     if (&value == &kTrue && !column.domain) return assume(kAssumedShare);
+    if (column.domain && column.is_excerpt) return assume(1 / std::sqrt(*column.domain));
     if (column.domain) return value.is_literal() ? *share_equal(column, value.text) : 1 / *column.domain;
     // A name like "customer_id" has somewhere between a few values and one a row.
     const double rows = is_identifier(column.origin) ? column.table_rows.value_or(1) : 1;
@@ -63,8 +73,14 @@ struct Restriction {
       return std::max(share_in_range, 1 / std::max(1.0, column.domain.value_or(1000)));
     }
     if (column.mean && low > *column.mean) return std::pow(*column.mean / *low, 2) / 2;
-    if (low && high && column.domain && (column.type.kind == TypeKind::Date || column.type.is_integral())) {
+    if (low && high && column.domain && (column.type.kind == TypeKind::Date || column.type.is_integral()) &&
+        column.scale == 1) {
       return std::clamp((*high - *low + 1) / *column.domain, 1 / *column.domain, 1.0);
+    }
+    if (low && high && column.span > 0) {
+      const double whole_day = column.type.kind == TypeKind::Date ? 1 : 0;
+      return assume(
+          std::clamp((*high - *low + whole_day) / *column.span, 1 / column.domain.value_or(1e6), 1.0));
     }
     return assume(low && high ? kAssumedRangeShare * kAssumedRangeShare : kAssumedRangeShare);
   }
@@ -122,6 +138,8 @@ class Conjunction {
       column.distinct = least(column.distinct, column.domain);
     }
     if (restriction.share < 1) column.skew = nullptr;
+    if (restriction.low && restriction.high && restriction.subject->is_column())
+      column.span = times(column.span, restriction.share);
     if (!column.min || !column.max || !restriction.subject->is_column()) return;
     column.min = std::clamp(restriction.low.value_or(*column.min), *column.min, *column.max);
     column.max = std::clamp(restriction.high.value_or(*column.max), *column.min, *column.max);
@@ -155,7 +173,8 @@ class Conjunction {
     } else if (args.size() == 2 && is_one_of(name, "= <=> < <= > >=")) {
       add_comparison(name, args[0], args[1]);
     } else if (name == "in") {
-      add_list(restriction_of(args[0]), args.subspan(1));
+      Restriction& restriction = restriction_of(args[0]);
+      if (args.back().kind != ExprKind::Subquery) add_list(restriction, args.subspan(1));
     } else {
       shares_.push_back(other_share(name, args));
       assumed_ = true;
@@ -180,7 +199,7 @@ class Conjunction {
   }
 
   void add_list(Restriction& restriction, Exprs values) {
-    if (values.empty() || values[0].kind == ExprKind::Subquery) return;
+    if (values.empty()) return;
     const bool is_set = values[0].kind == ExprKind::Set;
     if (is_set && values[0].id < 0) return shares_.push_back(kAssumedShare);
     const double count = static_cast<double>(is_set ? values[0].id : std::ssize(values));
@@ -212,16 +231,20 @@ class Conjunction {
       return shares_.push_back(is_equality ? 1 / domain.value_or(1 / kAssumedEqualShare) : kAssumedShare);
     }
     Restriction& restriction = restriction_of(flipped ? right : left);
-    const std::optional<double> number = literal_number(value);
+    const std::optional<double> number = number_beside(restriction.column, value);
     const bool is_upper_bound = name.starts_with('<') != flipped;
     if (restriction.column.ranked_groups && number && (is_equality || is_upper_bound)) {
       return add_top_rows(restriction.column,
                           is_equality ? 1 : *number - static_cast<double>(!name.ends_with('=')));
     }
-    if (is_equality && number && restriction.column.scale != 1 &&
-        restriction.column.min) {  // year(day) = 2024
-      restriction.low = number;
-      restriction.high = *number + 1;
+    // A rounded value stands for all that round down to it: year(day) = 2024.
+    const double step = restriction.column.min ? restriction.column.step : 0;
+    if (step > 0 && number) {
+      const double edge = *number + (name.ends_with('=') == is_upper_bound || is_equality ? step : 0);
+      if (is_equality || is_upper_bound)
+        restriction.high = least(restriction.high, edge), restriction.high_included = false;
+      if (is_equality || !is_upper_bound)
+        restriction.low = std::max(restriction.low, {is_equality ? *number : edge});
     } else if (is_equality) {
       add_list(restriction, {&value, 1});
     } else if (!number) {

@@ -5,65 +5,34 @@
 #include "base/text.h"
 #include "estimate/columns.h"
 #include "estimate/layout.h"
+#include "estimate/time_functions.h"
+#include "estimate/transforms.h"
+#include "read/operators/printed_ids.h"
 
 namespace planlint {
 namespace {
 
-/// How far dates and timestamps of unknown range are taken to spread.
-constexpr double kAssumedDays = 3653;
+constexpr double kAssumedWordBytes = 8;
 
-Column few_values(Column column, double count, TypeKind kind) {
-  column.type = {kind};
-  column.width = 0;
-  column.spread = nullptr;
-  column.min = column.max = std::nullopt;
-  column.distinct = least(column.distinct, count);
-  column.domain = least(column.domain, count);
-  column.max_distinct = least(column.max_distinct, count + 1);
-  column.forget_frequencies();
-  return column;
-}
-
-/// `factor * column + offset`, which keeps the order and the shape of the values.
-Column linear(Column column, double factor, double offset) {
-  column.forget_frequencies();
-  column.mean.reset();
-  if (factor <= 0) column.spread = nullptr;
-  column.scale *= factor;
-  column.shift = column.shift * factor + offset;
-  for (std::optional<double>* bound : {&column.min, &column.max}) {
-    if (*bound) **bound = **bound * factor + offset;
-  }
-  if (factor < 0) std::swap(column.min, column.max);
-  return column;
-}
-
-/// The values rounded down to multiples of `step`, as a truncated date or a bucket number is.
-Column coarse(Column column, double step) {
-  column.forget_frequencies();
-  const bool whole_steps = column.type.kind == TypeKind::Date || column.type.is_integral();
-  std::optional<double> span = whole_steps ? column.domain : std::nullopt;
-  if (!span && (column.type.kind == TypeKind::Date || column.type.kind == TypeKind::Timestamp))
-    span = kAssumedDays;
-  std::optional<double> steps = span ? std::optional(std::ceil(*span * column.scale / step)) : std::nullopt;
-  if (column.min && column.max) steps = std::floor(*column.max / step) - std::floor(*column.min / step) + 1;
-  if (steps) {
-    column.distinct = least(column.distinct, std::max(1.0, *steps));
-    column.domain = least(column.domain, std::max(1.0, *steps));
-  }
-  return column;
-}
+/// The largest group of an aggregate, in mean groups.
+constexpr double kAssumedCountSpread = 10;
 
 Column cast(Column column, Type type) {
   const Type from = column.type;
-  if (from.kind == TypeKind::Timestamp && type.kind == TypeKind::Date) {
+  const bool is_fraction =
+      from.kind == TypeKind::Double || from.kind == TypeKind::Float || from.kind == TypeKind::Decimal;
+  if ((from.kind == TypeKind::Timestamp && type.kind == TypeKind::Date) ||
+      (is_fraction && type.is_integral())) {
     column = coarse(column, 1);
   } else if (!from.is_integral() || !type.is_integral() || type.kind < from.kind) {
     column.forget_frequencies();
   }
-  if (from.kind == TypeKind::Timestamp || type.kind == TypeKind::Timestamp) {
-    if (type.is_integral()) column = linear(column, 86400, 0);
-  }
+  const auto counts_seconds = [](Type each) { return each.is_integral() || each.kind == TypeKind::Double; };
+  if (from.kind == TypeKind::Timestamp && counts_seconds(type)) column = linear(column, kSecondsPerDay, 0);
+  if (type.kind == TypeKind::Timestamp && counts_seconds(from))
+    column = linear(column, 1 / kSecondsPerDay, 0);
+  if (from.is_integral() && type.kind == TypeKind::Double && !column.span)  // To be divided and rounded.
+    column.span = times(column.domain, std::abs(column.scale));
   if (type.kind != from.kind)
     column.width = type.kind == TypeKind::String ? 16 : assumed_width(name_of(type));
   column.type = type;
@@ -86,31 +55,16 @@ Column choice(const Expr& call, const Relation& input) {
   return *result;
 }
 
-std::optional<double> days_in(std::string_view unit) {
-  constexpr std::pair<std::string_view, double> kUnits[] = {
-      {"y", 365.2425}, {"q", 91.3}, {"mi", 1 / 1440.0}, {"m", 30.44},
-      {"w", 7},        {"d", 1},    {"h", 1 / 24.0},    {"s", 1 / 86400.0}};
-  for (const auto& [start, days] : kUnits) {
-    if (lower(unit).starts_with(start)) return days;
-  }
-  return std::nullopt;
-}
-
-/// A constant that is added to a number, date or timestamp.
-std::optional<double> offset_in(const Expr& expr) {
-  if (!expr.is_literal() || !expr.text.starts_with("INTERVAL '")) return literal_number(expr);
-  return times(parse_number(before(after(expr.text, "'"), "'")), days_in(after(expr.text, "' ")));
-}
-
 std::optional<Column> arithmetic(const Expr& call, const Relation& input) {
   const std::string_view name = call.text;
   const bool commutes = name == "+" || name == "*";
-  const size_t constant_at = commutes && call.args[0].is_literal() ? 0 : 1;
+  const bool subtracts = name == "-" || name == "date_sub" || name == "datediff";
+  const size_t constant_at = (commutes || subtracts) && call.args[0].is_literal() ? 0 : 1;
   const std::optional<double> number = offset_in(without_wrappers(call.args[constant_at]));
-  if (!number || (*number == 0 && !commutes)) return std::nullopt;
+  if (!number || (*number == 0 && !commutes && !subtracts)) return std::nullopt;
   const Column column = column_of(call.args[1 - constant_at], input);
   if (name == "+" || name == "date_add") return linear(column, 1, *number);
-  if (name == "-" || name == "date_sub" || name == "datediff") return linear(column, 1, -*number);
+  if (subtracts) return constant_at == 0 ? linear(column, -1, *number) : linear(column, 1, -*number);
   if (name == "*") return linear(column, *number, 0);
   if (name == "/") return linear(column, 1 / *number, 0);
   if (name == "div") return coarse(linear(column, 1 / *number, 0), 1);
@@ -118,23 +72,34 @@ std::optional<Column> arithmetic(const Expr& call, const Relation& input) {
                     column.type.kind);
 }
 
-std::optional<Column> calendar(const Expr& call, const Relation& input) {
-  constexpr std::pair<std::string_view, double> kParts[] = {
-      {"month", 12}, {"quarter", 4},     {"dayofweek", 7},   {"weekday", 7},
-      {"day", 31},   {"dayofmonth", 31}, {"dayofyear", 366}, {"weekofyear", 53},
-      {"hour", 24},  {"minute", 60},     {"second", 60}};
-  for (const auto& [name, count] : kParts) {
-    if (call.text == name) return few_values(column_of(call.args[0], input), count, TypeKind::Int);
+/// Its elements are described as a column would be, with their number.
+Column sequence(Exprs args, const Relation& input) {
+  const Column first = column_of(args[0], input);
+  const Column last = column_of(args[1], input);
+  Column sequence = mixed(first, last, 0.5);
+  sequence.distinct = sequence.domain = std::max(first.domain, last.domain);
+  sequence.max_distinct.reset();
+  std::optional<double> length = constant_distance(first, last);
+  if (first.lean != last.lean && first.origin == last.origin) {
+    length = times(first.extent(), (last.lean - first.lean) / 2);
+    sequence.distinct = sequence.domain = first.extent();
+  } else if (!length && first.min && first.max && last.min && last.max) {
+    length = (*last.min + *last.max - *first.min - *first.max) / 2;
   }
-  if (call.text == "year") {
-    Column years = coarse(linear(column_of(call.args[0], input), 1 / 365.2425, 1970), 1);
-    years.type = {TypeKind::Int};
+  if (!length) return sequence;
+  const Expr* step = args.size() < 3 ? nullptr : args[2].is_call("Some") ? args[2].args.data() : &args[2];
+  sequence.elements =
+      1 + std::abs(*length) / std::max(step ? std::abs(offset_in(*step).value_or(1)) : 1, 1e-6);
+  if (args[0].is_literal() && args[1].is_literal()) sequence.distinct = sequence.domain = sequence.elements;
+  return sequence;
+}
 
-    return years;
-  }
-  if ((call.text == "trunc" || call.text == "date_trunc") && call.args.size() > 1) {
-    const size_t unit_at = call.text == "trunc" ? 1 : 0;
-    return coarse(column_of(call.args[1 - unit_at], input), days_in(call.args[unit_at].text).value_or(1));
+/// Functions of a text whose results are few, however many the texts.
+std::optional<double> most_results(std::string_view name) {
+  constexpr std::pair<std::string_view, double> kFunctions[] = {
+      {"signum sign", 3}, {"length char_length size cardinality", 20}, {"ascii", 62}, {"soundex", 6734}};
+  for (const auto& [names, results] : kFunctions) {
+    if (is_one_of(name, names)) return results;
   }
   return std::nullopt;
 }
@@ -172,7 +137,16 @@ Column call_column(const Expr& call, const Relation& input) {
   if (args.size() == 2 && is_one_of(name, "+ - * / div % pmod date_add date_sub datediff")) {
     if (const std::optional<Column> column = arithmetic(call, input)) return *column;
   }
-  if (const std::optional<Column> column = calendar(call, input)) return *column;
+  if (const std::optional<Column> column = time_column(call, input)) return *column;
+  if (name == "rand" || name == "random") return uniform(0, 1, TypeKind::Double);
+  if (const std::optional<double> results = most_results(name)) {
+    Column column = few_values(column_of(args[0], input), *results, TypeKind::Int);
+    column.max_distinct.reset();  // Lengths are only mostly so few.
+    return column;
+  }
+  // Spark 4 prints some functions as a method of their Java code, whose arguments are read as its name.
+  if (name == "invoke" && args[0].is_call(".") && args[0].args.size() == 2)
+    return combination(mentioned_columns(args[0].args[1].text), input);
   if (is_one_of(name,
                 "= <=> < <= > >= and or not in like rlike isnull isnotnull isnan StartsWith EndsWith "
                 "Contains array_contains")) {
@@ -189,45 +163,40 @@ Column call_column(const Expr& call, const Relation& input) {
     if (args.back().is_literal()) column.filled_share = std::exchange(column.null_share, 0);
     return column;
   }
-  if (is_one_of(name, "upper lower trim ltrim rtrim initcap reverse abs unix_date")) {
+  if (is_one_of(name, "upper lower trim ltrim rtrim initcap reverse abs regexp_replace replace translate")) {
     Column column = column_of(args[0], input);
-    column.forget_frequencies();
+    column.max_degree = column.degree_norm = std::nullopt;
+    column.respelled = true;
     return column;
   }
-  if (name == "sequence" && args.size() > 1) {
-    const Column first = column_of(args[0], input);
-    const Column last = column_of(args[1], input);
-    Column sequence = mixed(first, last, 0.5);
-    sequence.distinct = sequence.domain = std::max(first.domain, last.domain);
-    if (first.min && first.max && last.min && last.max) {
-      const double step = args.size() > 2 ? std::abs(offset_in(args[2]).value_or(1)) : 1;
-      sequence.elements =
-          1 + std::abs(*last.min + *last.max - *first.min - *first.max) / 2 / std::max(step, 1e-6);
-      if (args[0].is_literal() && args[1].is_literal())
-        sequence.distinct = sequence.domain = sequence.elements;
-    }
-    sequence.max_distinct.reset();
-    return sequence;
+  if (name == "round" && args.size() == 2 && literal_number(args[1])) {
+    const Column rounded = coarse(column_of(args[0], input), std::pow(10, -*literal_number(args[1])));
+    return linear(rounded, 1, rounded.step / 2);
   }
+  if (name == "sequence" && args.size() > 1) return sequence(args, input);
 
   Column column = combination(args, input);
   const std::optional<double> length = literal_number(args.back());
+  column.is_excerpt =
+      is_one_of(name, "substring substr left right regexp_extract substring_index split_part");
   if (is_one_of(name, "substring substr left right") && length >= 0) {
     column.width = std::min(column.width, padded_mean(*length));
     if (length < 4) column.distinct = column.domain = least(column.distinct, std::pow(20, *length));
   } else if (is_one_of(name, "concat concat_ws format_string")) {
     column.width = std::max(column.width, 16.0) + 2 * static_cast<double>(args.size());
-  } else if (is_one_of(name, "md5 sha1 sha2 date_format from_unixtime")) {
-    column.width = name == "sha2" ? 64 : name.starts_with("sha") || name == "md5" ? 36 : 16;
+  } else if (is_one_of(name, "md5 sha1 sha2")) {
+    column.width = name == "sha2" ? 64 : 36;
   } else if (is_one_of(name, "array named_struct struct map")) {
     column.width += fixed_row_bytes(args.size());
     column.elements = static_cast<double>(name == "map" ? args.size() / 2 : args.size());
     if (name == "map" && args[0].text.starts_with("keys: ")) column.elements = literal_elements(args[0].text);
-  } else if (is_one_of(name,
-                       "+ - * / length size hash xxhash64 crc32 datediff unix_timestamp instr locate "
-                       "levenshtein")) {
+  } else if (name == "split") {
+    column.elements = std::max(kAssumedElements, column.width / kAssumedWordBytes);
+  } else if (is_one_of(name, "+ - * / hash xxhash64 crc32 datediff instr locate levenshtein")) {
     column.width = 0;
   } else if (name == "." || name == "[]") {
+    if (Column whole = column_of(args[0], input); whole.step > 0)
+      return whole.width = 0, whole;  // window.start
     column.width = std::min(column.width, kAssumedStringWidth);
     column.distinct = column.domain = std::nullopt;
   }
@@ -243,12 +212,15 @@ Column aggregate_column(const Expr& function, const Relation& input, std::option
   if (name == "count") {
     result.type = {TypeKind::Long};
     result.mean = group_rows;
+    result.distinct = result.domain = times(group_rows, kAssumedCountSpread);
   } else if (is_one_of(name, "min max first last any_value max_by min_by lag lead nth_value")) {
     result = argument;
     result.id = -1;
     result.name = name;
     result.forget_frequencies();
     result.ranked_groups.reset();
+    if (name == "min" || name == "max")
+      result.lean = (name == "min" ? -1 : 1) * (group_rows ? (*group_rows - 1) / (*group_rows + 1) : 1);
   } else if (name == "pivotfirst" && function.args.size() > 1) {
     result.width = column_of(function.args[1], input).width;  // A projection takes its array apart at once.
   } else if (name.starts_with("collect_") || name == "array_agg" || name == "listagg") {

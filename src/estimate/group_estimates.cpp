@@ -4,6 +4,7 @@
 #include "estimate/columns.h"
 #include "estimate/functions.h"
 #include "estimate/operator_estimates.h"
+#include "estimate/transforms.h"
 
 namespace planlint {
 namespace {
@@ -81,6 +82,37 @@ std::optional<double> rows_per_group(const Relation& input, std::optional<double
   return input.rows.value && groups > 0 ? std::optional(*input.rows.value / *groups) : std::nullopt;
 }
 
+/// What `over(function, window)` gives each row.
+Column window_column(const Expr& function, const Expr& window, Relation& relation) {
+  const std::string_view name = function.text;
+  if (name == "percent_rank" || name == "cume_dist") return uniform(0, 1, TypeKind::Double);
+  if (name == "ntile" && !function.args.empty() && literal_number(function.args[0]))
+    return uniform(1, *literal_number(function.args[0]), TypeKind::Int);
+  if (!is_one_of(name, "row_number rank dense_rank"))
+    return aggregate_column(function, relation, std::nullopt);
+
+  std::vector<Column> keys;
+  std::vector<Column> order;
+  for (const Expr& part : window.args) {
+    const bool is_call = part.kind == ExprKind::Call && !part.args.empty();
+    if (is_call && (part.text.starts_with("asc") || part.text.starts_with("desc"))) {
+      order.push_back(column_of(part.args[0], relation));
+    } else if (!part.is_literal() && !(is_call && contains(part.text, "windowframe"))) {
+      keys.push_back(column_of(part, relation));
+    }
+  }
+  const std::optional<double> partitions = count_groups(keys, relation).count;
+  std::optional<double> tied = 1;
+  if (name != "row_number" &&
+      std::ranges::all_of(order, [](const Column& key) { return key.distinct.has_value(); })) {
+    keys.insert(keys.end(), order.begin(), order.end());
+    tied = rows_per_group(relation, count_groups(keys, relation).count);
+  }
+  Column rank{.type = {TypeKind::Int}, .ranked_groups = times(partitions, tied.value_or(1)).value_or(0)};
+  rank.distinct = rank.domain = rows_per_group(relation, rank.ranked_groups);
+  return rank;
+}
+
 }  // namespace
 
 void apply_aggregate(const Node& node, Relation& relation) {
@@ -142,18 +174,7 @@ void apply_window(const Node& node, Relation& relation) {
       results.push_back({.id = named.id, .name = named.text});
       continue;
     }
-    const Expr& function = named.args[0].args[0];
-    std::vector<Column> partition;
-    for (const Expr& part : named.args[0].args[1].args) {
-      const bool orders =
-          part.kind == ExprKind::Call && (part.text.starts_with("asc") || part.text.starts_with("desc") ||
-                                          contains(part.text, "windowframe"));
-      if (!orders && !part.is_literal()) partition.push_back(column_of(part, relation));
-    }
-    const bool ranks = is_one_of(function.text, "row_number rank dense_rank");
-    const std::optional<double> groups = ranks ? count_groups(partition, relation).count : std::nullopt;
-    Column result = ranks ? Column{.type = {TypeKind::Int}, .ranked_groups = groups.value_or(0)}
-                          : aggregate_column(function, relation, std::nullopt);
+    Column result = window_column(named.args[0].args[0], named.args[0].args[1], relation);
     result.id = named.id;
     result.name = named.text;
     results.push_back(result);

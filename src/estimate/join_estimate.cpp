@@ -10,11 +10,19 @@
 namespace planlint {
 namespace {
 
+/// Sides of a self-join whose rows differ by less than this share are taken to have passed the same filters.
+constexpr double kSameRows = 0.01;
+
+bool has_one_source(const Column& a, const Column& b) {
+  return !a.table.empty() && a.table == b.table && a.origin == b.origin;
+}
+
 /// One side of a join, seen through its keys.
 struct KeySide {
   KeySide(const Relation& relation, Exprs exprs) : relation(relation), rows(relation.rows.value.value_or(0)) {
     for (const Expr& expr : exprs) {
-      if (expr.is_call("isnull")) continue;  // A null-safe key is coalesce(x, 0) and isnull(x).
+      // A null-safe key is coalesce(x, 0) and isnull(x).
+      if (expr.is_call("isnull") && &expr != exprs.data() && (&expr)[-1].is_call("coalesce")) continue;
       const Column& key = keys.emplace_back(column_of(expr, relation));
       table_rows = std::max(table_rows, key.table_rows.value_or(rows));
       domain = times(domain, key.domain);
@@ -107,15 +115,14 @@ class JoinEstimator {
 
  private:
   /// Each key of the side with fewer is among those of the other. Filters on other columns thin both sides
-  /// independently, except in a self-join. With no distinct counts, the smaller table's key is unique.
+  /// independently, unless they are the same. With no distinct counts, the smaller table's key is unique.
   void match_keys() {
     const bool printed = !left_.keys.empty() && left_.keys.size() == right_.keys.size();
-    const bool self_join = printed && !left_.keys[0].table.empty() &&
-                           left_.keys[0].table == right_.keys[0].table &&
-                           left_.keys[0].origin == right_.keys[0].origin;
+    const bool self_join = printed && has_one_source(left_.keys[0], right_.keys[0]);
     const bool counted = printed && left_.domain && right_.domain;
     if (counted) {
-      domain_ = self_join ? std::max(left_.distinct.value_or(1), right_.distinct.value_or(1))
+      const bool same_rows = self_join && std::abs(left_.rows - right_.rows) < kSameRows * left_.rows;
+      domain_ = same_rows ? std::max(left_.distinct.value_or(1), right_.distinct.value_or(1))
                           : std::max(*left_.domain, *right_.domain);
       // The other keys only repeat what a unique one says.
       const size_t unique = std::min(left_.unique_column, right_.unique_column);
@@ -130,13 +137,32 @@ class JoinEstimator {
     }
     domain_ = std::max(1.0, domain_);
     key_share_ = 1 / domain_;
-    if (counted && left_.keys.size() == 1) {
-      const Column& a = left_.keys[0];
-      const Column& b = right_.keys[0];
-      key_share_ = a.filled_share * b.filled_share +
-                   (1 - a.filled_share) * (1 - b.filled_share) * share_matching(a, b, domain_);
+    if (counted) {
+      const bool single = left_.keys.size() == 1;
+      double by_chance = 1;
+      for (size_t i = 0; i < left_.keys.size(); ++i) {
+        const Column &a = left_.keys[i], &b = right_.keys[i];
+        by_chance *= a.filled_share * b.filled_share +
+                     (1 - a.filled_share) * (1 - b.filled_share) *
+                         share_matching(a, b, single ? domain_ : std::max({1.0, *a.domain, *b.domain}));
+      }
+      // Several keys agree at least as often as chance has it, and so often that each row finds its own.
+      const bool alone = single || (self_join && parts_a_row_from_itself());
+      key_share_ = alone ? by_chance : std::max(key_share_, by_chance);
     }
     key_share_ *= left_.matchable * right_.matchable;
+  }
+
+  /// As `a.id < b.id` does in a search for duplicates.
+  bool parts_a_row_from_itself() const {
+    return node_.condition != nullptr &&
+           std::ranges::any_of(conjuncts(*node_.condition), [&](const Expr& part) {
+             const bool negated = part.is_call("not") && part.args.size() == 1;
+             const Expr& test = negated ? part.args[0] : part;
+             return test.args.size() == 2 &&
+                    (negated ? test.is_call("=") : test.is_call("<") || test.is_call(">")) &&
+                    test.args[0].is_column() && test.args[0].text == test.args[1].text;
+           });
   }
 
   double expected_rows() const {

@@ -1,9 +1,12 @@
 #include "estimate/pair_estimate.h"
 
+#include <cmath>
+
 #include "base/text.h"
 #include "estimate/columns.h"
 #include "estimate/distribution.h"
 #include "estimate/filter_estimate.h"
+#include "estimate/transforms.h"
 
 namespace planlint {
 namespace {
@@ -67,10 +70,18 @@ class PairEstimator {
     const std::optional<double> b = inequality_share(greater);
     // With no ranges to go by, ranges that start at the same value overlap, and others do not.
     const bool range_is_left =
-        less.right.origin == greater.right.origin && less.left.origin != greater.left.origin;
+        less.right.origin == greater.right.origin &&
+        (less.left.origin != greater.left.origin || less.left.shift != greater.left.shift);
     const double ranges = (range_is_left ? left_ : right_).rows.value.value_or(1);
     const double starts = (range_is_left ? less.left : less.right).domain.value_or(ranges);
     const double tiled = 1 / std::max(1.0, key_values_ ? std::min(starts, ranges / *key_values_) : starts);
+    const Column &one_end = range_is_left ? less.left : less.right,
+                 &other_end = range_is_left ? greater.left : greater.right;
+    if (const auto length = constant_distance(one_end, other_end); length && one_end.extent() > 0) {
+      const double by_chance = std::min(1.0, std::abs(*length) / *one_end.extent());
+      // The rows of one key tend to lie close together.
+      return key_values_ ? std::cbrt(by_chance * std::pow(std::max(by_chance, tiled / 2), 2)) : by_chance;
+    }
     return a && b && *a + *b > 1 ? std::max(*a + *b - 1, tiled / 2) : tiled;
   }
 

@@ -42,13 +42,18 @@ struct Column {
   const ColumnStatistics* spread = nullptr;  ///< Set while its values are `scale * quantile + shift`.
   double scale = 1;
   double shift = 0;
+  double step = 0;  ///< What it was rounded down to; `min`, `max` and `spread` are from before that.
+  std::optional<double> span;  ///< How far a time's values are taken to spread, where `min` is missing.
+  double lean = 0;             ///< -1 for the least of many values, and 1 for the greatest.
+  bool respelled = false;      ///< Its values repeat as `skew` says, but are no longer those that it lists.
+  bool is_excerpt = false;     ///< A part of a text, so it may have far fewer values than `domain`.
 
   // Proven limits.
   std::optional<double> max_distinct;
   std::optional<double> max_degree;
   std::optional<double> degree_norm;
 
-  /// Of a ranking function, the number of partitions that it numbers; 0 if that is unknown.
+  /// Of a ranking function, the rows that have each rank: one a partition, unless they tie. 0 if unknown.
   std::optional<double> ranked_groups;
 
   /// After an Expand, a bit for each copy of a row in which the column is null, and the number of copies.
@@ -62,6 +67,16 @@ struct Column {
     skew = nullptr;
     max_degree = degree_norm = std::nullopt;
   }
+
+  void forget_order() {
+    spread = nullptr;
+    min = max = span = std::nullopt;
+    scale = 1;
+    shift = step = 0;
+  }
+
+  /// From its least value to its greatest.
+  std::optional<double> extent() const { return min && max ? *max - *min : span; }
 };
 
 /// The rows that an operator gives.

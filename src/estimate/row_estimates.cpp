@@ -10,10 +10,6 @@ namespace {
 /// spark.sql.shuffle.partitions by default.
 constexpr double kAssumedPartitions = 200;
 
-/// Spark folds a sequence() of constants into an array whose length it does not print. On its own it is
-/// mostly a calendar, and beside other rows a salt.
-constexpr double kPresumedSequenceLength = 365;
-
 void multiply_rows(Relation& relation, double copies) {
   relation.rows = transformed(relation.rows, [&](double rows) { return rows * copies; });
   relation.unique_key.clear();
@@ -110,13 +106,19 @@ void apply_generator(const Node& node, Relation& relation) {
   if (!elements) relation.note_guess(source);
   const bool is_folded =
       argument != nullptr && argument->is_literal() && contains(argument->text, "ArrayData@");
-  if (is_folded && relation.rows.upper == 1) {
-    elements = kPresumedSequenceLength;
+  if (!elements && relation.rows.upper == 1) {
+    // Simple mode hides the sequence() from an aggregate's least value to its greatest.
+    const bool has_ends =
+        std::ranges::any_of(relation.columns(), [](const Column& each) { return each.lean != 0; });
+    if (is_folded || has_ends || (argument != nullptr && argument->is_call("sequence")))
+      elements = kAssumedDays;  // Mostly a calendar.
     relation.rows.source = std::min(relation.rows.source, Source::Presumed);
   }
   const double copies = std::max(elements.value_or(kAssumedElements), generate.outer ? 1.0 : 0.0);
-  const bool certain =
-      !is_folded && argument != nullptr && elements && (argument->is_literal() || argument->is_call("array"));
+  const bool counts_up = argument != nullptr && argument->is_call("sequence") && argument->args.size() == 2 &&
+                         std::ranges::all_of(argument->args, &Expr::is_literal);
+  const bool certain = !is_folded && argument != nullptr && (source.elements || generator.text == "stack") &&
+                       (argument->is_literal() || argument->is_call("array") || counts_up);
 
   std::vector<Column> columns = columns_of(generate.kept, relation);
   for (Column& column : columns) column.max_degree = column.degree_norm = std::nullopt;

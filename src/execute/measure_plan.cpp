@@ -31,11 +31,13 @@ void record_counts(Plan& plan, const BoundPlan& run, const SparkConf& conf) {
     const BoundNode& bound = run[id];
     Node& node = plan.nodes[id];
     if (bound.rows()) record_count(node.measured, bound, conf, *plan.arena);
-    const std::string& problem = bound.problem.empty() && bound.broadcast ? bound.broadcast->problem : bound.problem;
+    const std::string& problem =
+        bound.problem.empty() && bound.broadcast ? bound.broadcast->problem : bound.problem;
     // In between, the same words on every line would hide where they start and what they touch.
     const bool reported = node.op == Op::Join || node.op == Op::Broadcast;
     const auto has_problem = [&](NodeId child) { return run[child].problem == problem; };
-    if (reported || std::ranges::none_of(node.children, has_problem)) node.measured.skipped = plan.arena->copy_text(problem);
+    if (reported || std::ranges::none_of(node.children, has_problem))
+      node.measured.skipped = plan.arena->copy_text(problem);
     if (!reported) node.measured.assumption = {};
   }
 }
@@ -43,7 +45,7 @@ void record_counts(Plan& plan, const BoundPlan& run, const SparkConf& conf) {
 void record_projections(Plan& plan, const BoundPlan& run, Projector& projector, const SparkConf& conf) {
   for (NodeId id = 0; id < plan.size(); ++id) {
     Measured& measured = plan.nodes[id].measured;
-    if (!measured.rows || !projector[id]) continue;
+    if (!run[id].rows() || !projector[id]) continue;
     measured.projected_rows = projector[id]->rows;
     const Broadcasting* broadcast = run[id].broadcast.get();
     if (!broadcast || !broadcast->relation || broadcast->relation->rows == 0) continue;

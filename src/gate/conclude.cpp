@@ -129,7 +129,8 @@ class Conclusion {
     }
     if (std::ranges::any_of(outcome_.files, &FileOutcome::presumed_small)) {
       notes.emplace_back(
-          "a LocalTableScan or a constant sequence() prints no row count, so it is presumed small");
+          "the plan does not print the rows of a LocalTableScan or of an exploded array, so it is presumed "
+          "small");
     }
     if (std::ranges::any_of(outcome_.files, &FileOutcome::from_logical)) {
       notes.emplace_back(

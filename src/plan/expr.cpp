@@ -44,4 +44,28 @@ std::vector<std::string_view> set_values(const Expr& set) {
   return values;
 }
 
+Expr make_call(std::string_view name, Exprs args, Arena& arena) {
+  return {.kind = ExprKind::Call, .text = name, .args = arena.copy(args)};
+}
+
+const Expr* all_of(Exprs conditions, Arena& arena) {
+  if (conditions.size() < 2) return conditions.empty() ? nullptr : arena.copy(conditions).data();
+  std::vector<Expr> parts;
+  for (const Expr& condition : conditions) {
+    const Exprs inner = conjuncts(condition);
+    parts.insert(parts.end(), inner.begin(), inner.end());
+  }
+  const Expr call = make_call("and", parts, arena);
+  return arena.copy(Exprs(&call, 1)).data();
+}
+
+bool is_deterministic(const Expr& expr) {
+  return !has_part(expr, [](const Expr& part) {
+    return part.kind == ExprKind::Call &&
+           is_one_of(lower(part.text),
+                     "rand randn random randstr uniform uuid shuffle monotonically_increasing_id "
+                     "spark_partition_id input_file_name reflect java_method");
+  });
+}
+
 }  // namespace planlint

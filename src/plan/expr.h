@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <span>
@@ -7,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/arena.h"
 #include "plan/type.h"
 
 namespace planlint {
@@ -54,6 +56,20 @@ void walk(const Expr& expr, const Visit& visit) {
   visit(expr);
   for (const Expr& arg : expr.args) walk(arg, visit);
 }
+
+/// Whether the expression or any below it passes the test.
+template <class Test>
+bool has_part(const Expr& expr, const Test& test) {
+  return test(expr) || std::ranges::any_of(expr.args, [&](const Expr& arg) { return has_part(arg, test); });
+}
+
+Expr make_call(std::string_view name, Exprs args, Arena& arena);
+
+/// The AND of the conditions, in the arena; null if there are none.
+const Expr* all_of(Exprs conditions, Arena& arena);
+
+/// Whether it gives the same for the same row.
+bool is_deterministic(const Expr& expr);
 
 /// The parts of an AND, or the expression alone.
 inline Exprs conjuncts(const Expr& expr) { return expr.is_call("and") ? expr.args : Exprs(&expr, 1); }

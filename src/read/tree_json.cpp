@@ -4,7 +4,6 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "read/operators/expression_parser.h"
 #include "read/operators/operator_reader.h"
 #include "read/operators/operator_table.h"
 #include "read/plan_builder.h"

@@ -35,7 +35,8 @@ Findings check_join_explosion(const Subject& subject) {
     finding.evidence = {rows_evidence(subject, left), rows_evidence(subject, right),
                         rows_evidence(subject, id)};
     if (const std::optional<double> values = subject.sizes.joins.at(id).key_values)
-      finding.evidence.push_back(fmt::format("{}: {}", keys, format_count(*values, "distinct value")));
+      finding.evidence.push_back(
+          fmt::format("{}: {} on the side with more", keys, format_count(*values, "distinct value")));
     finding.cause = "many rows share each key on both sides, and each of them meets all of the others";
     finding.fix =
         "add the part of the key that is missing, or reduce one side to one row a key before the join";

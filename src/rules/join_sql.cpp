@@ -16,9 +16,10 @@ JoinSql::JoinSql(const Subject& subject, NodeId join)
     : join_(*subject.plan[join].as<Join>()), facts_(subject.sizes.joins.at(join)) {
   for (const int side : {0, 1}) {
     const std::vector<std::string> tables = tables_below(subject.plan, subject.plan[join].children[side], 2);
-    tables_[side] = tables.size() == 1 ? sql_name(tables[0]) : side == 0 ? "left_side" : "right_side";
+    tables_[side] = tables.size() == 1 ? sql_name(tables[0]) : "(...)";
+    aliases_[side] = tables.size() == 1 ? tables_[side] : side == 0 ? "left_side" : "right_side";
   }
-  aliases_ = tables_[0] == tables_[1] ? std::array<std::string, 2>{"a", "b"} : tables_;
+  if (aliases_[0] == aliases_[1]) aliases_ = {"a", "b"};
 }
 
 const JoinColumn* JoinSql::column_in(const Expr& expr) const {

@@ -42,9 +42,9 @@ class Adviser {
     };
     if (find([&](const Expr& part) { return is_key_equality(part); }) != nullptr) return hint();
     if (join_.type == JoinType::LeftAnti && find(is_null_aware) != nullptr) return not_in(parts);
-    if (advise_on_ranges(sql_, *condition_, finding_)) return;
     if (const Expr* either = find([&](const Expr& part) { return is_or_of_keys(part); }))
       return or_of_keys(*either, parts);
+    if (advise_on_ranges(sql_, *condition_, finding_)) return;
     if (const Expr* call =
             find([&](const Expr& part) { return part.is_call("array_contains") && spans_sides(part); }))
       return array_contains(*call, parts);
@@ -52,16 +52,24 @@ class Adviser {
           return is_one_of(part.text, "like rlike Contains StartsWith EndsWith");
         }) != nullptr)
       return pattern();
-    if (find([&](const Expr& part) { return is_one_of(part.text, "< <= > >=") && spans_sides(part); }) !=
-        nullptr)
-      return inequality();
-    function();
+    const auto orders = [&](const Expr& part) {
+      return is_one_of(part.text, "< <= > >=") && spans_sides(part);
+    };
+    // Beside a measure of likeness, such as a distance, an inequality only keeps each pair from coming twice.
+    const auto measures = [&](const Expr& part) {
+      return std::ranges::any_of(
+          part.args, [&](const Expr& arg) { return arg.kind == ExprKind::Call && uses_both_sides(arg); });
+    };
+    find(orders) != nullptr&& find(measures) == nullptr ? inequality() : function();
   }
 
  private:
   bool spans_sides(const Expr& call) const {
     return call.args.size() == 2 && sql_.side_of(call.args[0]) && sql_.side_of(call.args[1]) &&
            sql_.side_of(call.args[0]) != sql_.side_of(call.args[1]);
+  }
+  bool uses_both_sides(const Expr& expr) const {
+    return !sql_.side_of(expr) && sql_.column_in(expr) != nullptr;
   }
   bool is_key_equality(const Expr& expr) const {
     return (expr.is_call("=") || expr.is_call("<=>")) && spans_sides(expr);
@@ -73,11 +81,14 @@ class Adviser {
            expr.args[1].is_call("isnull");
   }
 
+  /// A branch may also test one side alone, as for a wildcard: `a.code = b.code OR b.code = '*'`.
   bool is_or_of_keys(const Expr& expr) const {
-    return expr.is_call("or") && std::ranges::all_of(expr.args, [&](const Expr& option) {
-             return std::ranges::any_of(conjuncts(option),
-                                        [&](const Expr& part) { return is_key_equality(part); });
-           });
+    const auto has_key = [&](const Expr& option) {
+      return std::ranges::any_of(conjuncts(option), [&](const Expr& part) { return is_key_equality(part); });
+    };
+    return expr.is_call("or") && std::ranges::any_of(expr.args, has_key) &&
+           std::ranges::all_of(expr.args,
+                               [&](const Expr& option) { return has_key(option) || sql_.side_of(option); });
   }
 
   std::string from(std::string_view keyword) const {
@@ -99,10 +110,10 @@ class Adviser {
     const std::vector<std::string_view> right = scanned_columns(plan_, node_.children[1]);
     const auto shared = std::ranges::find_first_of(left, right);
     const std::string key = shared == left.end() ? "<key>" : sql_name(*shared);
-    finding_.cause =
-        join_.type == JoinType::Cross
-            ? "a CROSS JOIN pairs every row of one side with every row of the other"
-            : "the join has no condition: its ON is missing, or compares nothing of one side with the other";
+    finding_.cause = join_.type == JoinType::Cross
+                         ? "a CROSS JOIN pairs every row of one side with every row of the other"
+                         : "the join has no condition: it is a CROSS JOIN, or its ON is missing or compares "
+                           "nothing of one side with the other";
     finding_.fix =
         "join on the columns that relate the two sides, or filter or aggregate one side down to a few rows "
         "first";
@@ -130,7 +141,8 @@ class Adviser {
   void or_of_keys(const Expr& either, Exprs parts) {
     const bool inner = join_.type == JoinType::Inner || join_.type == JoinType::Cross;
     finding_.cause =
-        fmt::format("{} is an OR of keys, and Spark can hash or sort on only one", sql_.quoted(either));
+        fmt::format("{} is an OR of keys, and Spark can hash or sort only on a key that every pair shares",
+                    sql_.quoted(either));
     finding_.fix = "join once on each key, leaving out the pairs that an earlier key matched";
     if (!inner) finding_.fix += kRestoreUnmatchedRows;
     std::string earlier;

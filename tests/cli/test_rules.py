@@ -65,6 +65,29 @@ def test_the_cause_and_the_fix_fit_the_query(work, name, line, cause, rewrite):
     assert rewrite in finding["rewrite"]
 
 
+@pytest.mark.parametrize(
+    ("condition", "cause", "rewrite"),
+    [
+        (
+            "((levenshtein(email#7, email#80) < 2) AND (customer_id#6L < customer_id#79L))",
+            "no equality",
+            "<key of a>",
+        ),
+        (
+            "((((email#7 = email#80) OR (email#80 = *)) AND (phone#8 >= phone#81)) AND (phone#8 <= email#80))",
+            "OR of keys",
+            "ON a.email = b.email AND a.phone >= b.phone",
+        ),
+    ],
+)
+def test_the_part_that_hides_the_key_is_the_cause(work, condition, cause, rewrite):
+    plan = (FIXTURES / "cartesian-product/fires-or-of-keys.txt").read_text()
+    plan = work.write("q.txt", re.sub("CartesianProduct .*", f"CartesianProduct {condition}", plan))
+    [finding] = findings_of(work, plan, "cartesian-product")
+    assert cause in finding["cause"]
+    assert rewrite in finding["rewrite"]
+
+
 def test_a_message_gives_the_numbers_and_the_cost(work):
     [finding] = findings_of(work, FIXTURES / "nested-loop-join/fires-date-range.txt", "nested-loop-join")
     assert (

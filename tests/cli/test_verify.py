@@ -165,9 +165,14 @@ def test_a_result_that_simple_mode_leaves_out(verify, functions, test, outcome):
 def test_a_guess_is_never_shown_or_judged_as_measured(verify, work):
     groups = tree("HashAggregate(keys=[cust#2L], functions=[sum(amount#4)])", SCAN_ORDERS)
     plan = tree("CartesianProduct", tree("Filter (total#7 > 100.0)", groups), SCAN_CUSTOMERS)
-    work.write("stats.yaml", "tables: {orders: {rows: 4}, customers: {rows: 3}}")
-    (join,) = verify(plan, "--stats", "stats.yaml").joins
-    assert (counted(join), "projected" in join["rows"]) == ((None, 3, "total is sum(amount)"), False)
+    assert counted(*verify(plan).joins) == (None, 3, "total is sum(amount)")
+    # By the guess no customer passes, yet the estimate still decides.
+    work.write(
+        "stats.yaml",
+        "tables: {orders: {rows: 4e6, columns: {cust: {distinct: 1e6}}}, customers: {rows: 3e6}}",
+    )
+    assert verify(plan.replace("100.0", "1e99"), "--stats", "stats.yaml").returncode == 1
+    verify(plan)
     shown = work.run("verify", "plan.txt", "--data", "data").stdout
     assert "not measured: 3 rows if total is sum(amount)" in shown
     # With no row to test, what `total` stands for changes nothing.
@@ -357,6 +362,20 @@ def test_projections_from_a_sample_hold_the_truth(verify, work):
         assert rows["projected_low"] <= truth <= rows["projected_high"], plan
         assert rows["projected"] == pytest.approx(truth, rel=0.2), plan
         assert done.report["findings"] == []
+
+
+def test_a_test_on_neighbouring_rows_is_not_scaled_as_if_the_sample_had_them(verify, work):
+    dice = random.Random(5)
+    # Each order follows the customer's last by one, so all but the first pass.
+    sample = [(cust, n) for cust in range(10, 13) for n in range(2000) if dice.random() < 0.05]
+    orders = "id,cust,day,amount\n" + "".join(f"{n},{cust},2024-01-05,1\n" for cust, n in sample)
+    over = "windowspecdefinition(cust#2L, id#1L ASC NULLS FIRST, specifiedwindowframe(RowFrame, -1, -1))"
+    lagged = tree(f"Window [lag(id#1L, -1, null) {over} AS last#9L]", SCAN_ORDERS)
+    work.write("stats.yaml", "tables: {orders: {rows: 6000}, customers: {rows: 3}}")
+    plan = key_join(tree("Filter ((id#1L - last#9L) = 1)", lagged))
+    rows = verify(plan, "--stats", "stats.yaml", orders=orders).joins[0]["rows"]
+    assert rows["measured"] < 30
+    assert rows["projected_low"] <= 5997 <= rows["projected_high"]
 
 
 def test_a_sample_with_no_match_proves_little(verify, work):

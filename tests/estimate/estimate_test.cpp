@@ -18,6 +18,9 @@ const std::string kOrders =
     "struct<id:bigint,user:bigint,day:date,kind:string,tags:array<int>>";
 const std::string kUsers =
     "FileScan parquet shop.users[user#11L,land#12] ReadSchema: struct<user:bigint,land:string>";
+const std::string kVisits =
+    "FileScan parquet shop.visits[user#31L,at#32,page#33] ReadSchema: "
+    "struct<user:bigint,at:timestamp,page:string>";
 const std::string kUnknown = "Scan ExistingRDD[x#21]";
 
 const Statistics& shop() {
@@ -31,6 +34,9 @@ tables:
       day: {{distinct: 1461, min: 2020-01-01, max: 2023-12-31}}
       kind: {{distinct: 11, padded_length: 8, heavy: {{"{:016x}": 9e5}}}}
       tags: {{avg_elements: 3}}
+  visits:
+    rows: 1e9
+    columns: {{user: {{distinct: 1e6}}, at: {{distinct: 3e8}}, page: {{distinct: 1e6, padded_length: 800}}}}
   users:
     rows: 1e4
     columns: {{user: {{distinct: 1e4, max_degree: 1}}, land: {{distinct: 20, padded_length: 16}}}}
@@ -128,10 +134,102 @@ TEST_CASE("windows, generators, unions, samples and limits") {
   CHECK(rows_of(over("GlobalLimit 7, 2", kOrders)) == 5);
 }
 
+TEST_CASE("a computed key has the values that its function leaves") {
+  const auto values = [](const std::string& key, const std::string& input = kVisits) {
+    return rows_of(grouped("k#9", over("Project [" + key + " AS k#9]", input)));
+  };
+  const std::string seconds = "unix_timestamp(at#32, yyyy-MM-dd HH:mm:ss, Some(UTC), false)";
+  CHECK(values("date_format(at#32, yyyy-MM, Some(UTC))") == about(120));
+  CHECK(values("date_format(at#32, EEEE HH, Some(UTC))") == about(7 * 24));
+  CHECK(values("date_format(cast(day#3 as timestamp), yyyyMM, Some(UTC))", kOrders) == about(48.5));
+  CHECK(values("FLOOR((cast(" + seconds + " as double) / 86400.0))") == about(3653));
+  CHECK(values("from_unixtime(" + seconds + ", yyyy-MM-dd, Some(UTC))") == about(3653));
+  CHECK(values("FLOOR((cast(datediff(2024-01-01, day#3) as double) / 100.0))", kOrders) == about(15));
+  CHECK(values("named_struct(start, (precisetimestampconversion(at#32, TimestampType, LongType) % "
+               "604800000000))") == about(522));
+  CHECK(values("FLOOR((rand(7) * 49.5))") == about(50));
+  CHECK(values("soundex(page#33)") < 1e4);
+  CHECK(values("length(page#33)") < 100);
+  CHECK(rows_of(over("SortMergeJoin [isnull(page#33)], [isnull(land#12)], Inner", kVisits, kUsers)) ==
+        about(5e12));
+}
+
+TEST_CASE("filters on computed values, times and chance") {
+  const auto rows = [](const std::string& condition, const std::string& input = kVisits) {
+    return rows_of(over("Filter " + condition, input));
+  };
+  const double hour = 1e9 / 3653 / 24;
+  CHECK(rows("((at#32 >= 2024-06-01 10:00:00) AND (at#32 < 2024-06-01 11:00:00))") == about(hour));
+  CHECK(rows("((at#32 >= 1717236000000000) AND (at#32 < 1717239600000000))") == about(hour));
+  CHECK(rows("(date_format(cast(day#3 as timestamp), yyyy-MM, Some(UTC)) = 2022-03)", kOrders) ==
+        about(1e6 / 48));
+  CHECK(rows("(year(day#3) <= 2021)", kOrders) == about(5e5));
+  CHECK(rows("(year(day#3) < 2021)", kOrders) == about(2.5e5));
+  CHECK(rows("(rand(3) < 0.01)") == about(1e7));
+  CHECK(rows("(day#3 = Subquery subquery#7, [id=#8])", kOrders) == about(1e6 / 1461));
+  CHECK(rows("(regexp_extract(page#33, ^/(.), 1) = a)") == about(1e6));
+}
+
+TEST_CASE("a filter on a window function keeps its share, ties included") {
+  const auto rows = [](const std::string& function, const std::string& test) {
+    const std::string window =
+        "Window [" + function +
+        " windowspecdefinition(day#3, kind#4 ASC NULLS FIRST, specifiedwindowframe(RowFrame, "
+        "unboundedpreceding$(), currentrow$())) AS r#9]";
+    return rows_of(over("Filter (r#9 " + test + ")", over(window, kOrders)));
+  };
+  CHECK(rows("row_number()", "= 1") == about(1461));
+  CHECK(rows("dense_rank(kind#4)", "= 1") == about(1e6 / 11));
+  CHECK(rows("ntile(20)", "<= 2") == about(1e5));
+  CHECK(rows("percent_rank(kind#4)", "< 0.01") == about(1e4));
+}
+
+TEST_CASE("a folded sequence is known by the hash code that Spark prints") {
+  const auto rows = [](const std::string& array) {
+    return size_of(over("Generate explode(" + array + "), false, [n#9]", "Scan OneRowRelation[]"))
+        .rows.estimate;
+  };
+  const std::string folded = "org.apache.spark.sql.catalyst.expressions.UnsafeArrayData@";
+  const Figure week = rows(folded + "d5a2f18e");  // sequence(1, 7)
+  CHECK((week.value == 7 && week.lower == 7 && week.upper == 7 && week.source == Source::Plan));
+  CHECK(rows(folded + "dd0b2c93").value == 100'000);
+  CHECK(rows(folded + "9064a93c").value == 121);          // The days from February to May 2024.
+  CHECK(*rows(folded + "98f5687e").value == about(120));  // The months of ten years.
+  CHECK(*rows(folded + "1360cd18").value == about(12));   // The months of 2024, as timestamps.
+  CHECK(rows(folded + "216502a0").source == Source::Presumed);
+}
+
+TEST_CASE("the length of a sequence follows from its ends") {
+  CHECK(rows_of(over(
+            "Generate explode(sequence(day#3, date_add(day#3, 29), None, Some(UTC))), [id#1L], false, [d#9]",
+            kOrders)) == 3e7);
+  const std::string ends = over("HashAggregate(keys=[], functions=[min(day#3), max(day#3)])", kOrders);
+  CHECK(rows_of(over("Generate explode(sequence(min(day)#7, max(day)#8, None, Some(UTC))), false, [d#9]",
+                     ends)) == about(1461));
+}
+
+TEST_CASE("an alias that simple mode leaves undefined is the one result of its type") {
+  const std::string counted =
+      over("HashAggregate(keys=[user#31L], functions=[count(1), max(page#33)])", kVisits);
+  CHECK(rows_of(over("Filter (n#9L > 100000)", counted)) ==
+        rows_of(over("Filter (count(1)#9L > 100000)", counted)));
+  CHECK(rows_of(over("Filter (n#9L > 100000)", counted)) < 1e9 / 100'000);
+}
+
+TEST_CASE("a search for duplicates leaves out the pairs of a row with itself") {
+  const std::string again = replace_all(kOrders, "#", "#10");
+  const std::string join = "SortMergeJoin [user#2L, day#3], [user#102L, day#103], Inner";
+  CHECK(rows_of(over(join, kOrders, again)) > 6e5);
+  CHECK(rows_of(over(join + ", NOT (id#1L = id#101L)", kOrders, again)) == about(8e5 * 8e5 / 5000 / 1461));
+}
+
 TEST_CASE("widths follow columns into the bytes") {
   CHECK(size_of(kUsers).bytes.estimate.value == 1e4 * (8 + 2 * 8 + 16));
   CHECK(size_of(over("Project [land#12 AS a#8, land#12 AS b#9]", kUsers)).bytes.estimate.value ==
         1e4 * (8 + 2 * 8 + 32));
+  const std::string as_json =
+      "Project [invoke(StructsToJsonEvaluator(Map()).evaluate(struct(page, page#33))) AS j#9]";
+  CHECK(size_of(over(as_json, kVisits)).bytes.estimate.value == 1e9 * (8 + 8 + 800));
 }
 
 TEST_CASE("unknown is a value, and what the plan proves stands without statistics") {

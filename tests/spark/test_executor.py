@@ -300,6 +300,9 @@ def test_pivots_constant_arrays_and_subqueries_count_as_in_spark(oracle):
         "SELECT explode(array(i, l)) AS x FROM t",
         "SELECT i AS x FROM t WHERE m < (SELECT avg(m) FROM t)",
         "SELECT i AS x FROM complete",
+        "SELECT i + e AS x FROM t LATERAL VIEW explode(sequence(0, 2)) AS e",
+        "SELECT explode(sequence(1L, 70L)) AS x",
+        "SELECT l AS x FROM t JOIN (SELECT explode(sequence(DATE '2024-01-01', DATE '2024-01-31')) AS dt) USING (dt)",
         "SELECT x FROM t LATERAL VIEW stack(3, 'i', i, 'twice', 2 * i, 'one', 1) AS k, x WHERE k < u",
         "SELECT i AS x FROM t, (SELECT m AS top FROM t WHERE id < 3 UNION ALL SELECT 2.5) WHERE m < top",
     ]

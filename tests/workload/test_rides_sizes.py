@@ -8,7 +8,7 @@ from rides.linter import fixture, report
 TRUTH = fixture("sizes/truth.json")
 
 # What the executor must name rather than count: the plan does not print it, or the function is not covered.
-NOT_RUN = {"date-spine": "constant array", "scalar-subquery-filter": "result of a subquery"}
+NOT_RUN = {"scalar-subquery-filter": "result of a subquery"}
 
 
 def sizes(query, command, *words):

@@ -63,9 +63,11 @@ class ResultBinder {
       const bool is_key =
           std::ranges::count(candidates_, name.id, [](auto& each) { return each.column.id; }) > 0;
       if (is_key) continue;
-      if (name.id == above.only_key) {
-        take(outputs.back(), candidates_[0]);
-      } else if (!bind_pivot(outputs.back()) && !bind_made_up_name(outputs.back(), above.pivoted.contains(name.id)) && !bind_key_by_name(outputs.back())) {
+      if (above.renamed_key && name.id == above.renamed_key->id) {
+        take(outputs.back(), candidates_[above.renamed_key->place]);
+      } else if (!bind_pivot(outputs.back()) &&
+                 !bind_made_up_name(outputs.back(), above.pivoted.contains(name.id)) &&
+                 !bind_key_by_name(outputs.back())) {
         aliases.push_back(outputs.size() - 1);
       }
     }
@@ -91,7 +93,8 @@ class ResultBinder {
   /// Spark names the array of a pivot after the column that it spreads.
   bool bind_pivot(Output& output) {
     const auto spreads = [&](const Candidate& function) {
-      return !function.pivots.empty() && output.info.name.starts_with(fmt::format("__pivot_{} AS `", function.pivots));
+      return !function.pivots.empty() &&
+             output.info.name.starts_with(fmt::format("__pivot_{} AS `", function.pivots));
     };
     if (std::ranges::count_if(candidates_, spreads) != 1) return false;
     take(output, *std::ranges::find_if(candidates_, spreads));
@@ -156,7 +159,8 @@ class ResultBinder {
   }
 
   static void assume(Output& output, Candidate& candidate) {
-    output.info.caveats.assume(guess(fmt::format("{} is {}", shorten(output.info.name, 60), shorten(candidate.spelling, 60))));
+    output.info.caveats.assume(
+        guess(fmt::format("{} is {}", shorten(output.info.name, 60), shorten(candidate.spelling, 60))));
     take(output, candidate);
   }
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "execute/operators/operators.h"
-#include "read/operators/expression_parser.h"
 #include "read/operators/operator_reader.h"
 
 namespace planlint {

@@ -27,23 +27,35 @@ bool gives_right_side(const Node& node) {
 }
 
 /// A shuffle join takes an aggregate with no shuffle between them only if it joins on what that is hashed by.
-std::optional<int64_t> hashed_key_of(const Plan& plan, NodeId id) {
+std::optional<UnlistedColumns::RenamedKey> renamed_key_of(const Plan& plan, NodeId id) {
   const auto keeps_partitions = [&](NodeId at) {
     return plan[at].op == Op::Sort || plan[at].op == Op::Filter ||
-           (plan[at].op == Op::Passthrough && !plan[at].name.ends_with("Coalesce") && plan[at].children.size() == 1);
+           (plan[at].op == Op::Passthrough && !plan[at].name.ends_with("Coalesce") &&
+            plan[at].children.size() == 1);
   };
   const Aggregate* aggregate = plan[id].as<Aggregate>();
-  if (!aggregate || aggregate->keys.size() != 1) return std::nullopt;
+  if (!aggregate) return std::nullopt;
   NodeId below = plan[id].children[0], side = id;
   while (keeps_partitions(below)) below = plan[below].children[0];
   while (plan[side].parent != kNoNode && keeps_partitions(plan[side].parent)) side = plan[side].parent;
-  if (plan[below].op != Op::Shuffle || !contains(plan[below].arguments, "hashpartitioning(") || plan[side].parent == kNoNode)
+  if (plan[below].op != Op::Shuffle || !contains(plan[below].arguments, "hashpartitioning(") ||
+      plan[side].parent == kNoNode)
     return std::nullopt;
   const Node& above = plan[plan[side].parent];
   const Join* join = above.as<Join>();
-  if (!join || (join->kind != JoinKind::SortMerge && join->kind != JoinKind::ShuffledHash)) return std::nullopt;
+  if (!join || (join->kind != JoinKind::SortMerge && join->kind != JoinKind::ShuffledHash))
+    return std::nullopt;
   const Exprs keys = above.children[0] == side ? join->left_keys : join->right_keys;
-  return keys.size() == 1 && keys[0].is_column() ? std::optional(keys[0].id) : std::nullopt;
+  const auto missing_from = [](Exprs all) {
+    return [all](const Expr& key) { return std::ranges::count(all, key.id, &Expr::id) == 0; };
+  };
+  if (keys.size() != aggregate->keys.size() || !std::ranges::all_of(keys, &Expr::is_column) ||
+      std::ranges::count_if(keys, missing_from(aggregate->keys)) != 1 ||
+      std::ranges::count_if(aggregate->keys, missing_from(keys)) != 1)
+    return std::nullopt;
+  return {{std::ranges::find_if(keys, missing_from(aggregate->keys))->id,
+           static_cast<size_t>(std::ranges::find_if(aggregate->keys, missing_from(keys)) -
+                               aggregate->keys.begin())}};
 }
 
 }  // namespace
@@ -86,7 +98,7 @@ UnlistedColumns::UnlistedColumns(const Plan& plan) : plan_(plan), open_(plan.siz
 }
 
 UnlistedColumns::Above UnlistedColumns::above(NodeId id) const {
-  Above found{.marks_longs = marks_longs_, .only_key = hashed_key_of(plan_, id)};
+  Above found{.marks_longs = marks_longs_, .renamed_key = renamed_key_of(plan_, id)};
   const auto note = [&](Exprs exprs) {
     for (const Expr& expr : exprs) {
       walk(expr, [&](const Expr& part) {

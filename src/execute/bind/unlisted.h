@@ -13,13 +13,19 @@ class UnlistedColumns {
  public:
   explicit UnlistedColumns(const Plan& plan);
 
+  /// The id under which an aggregate must give the key at this place.
+  struct RenamedKey {
+    int64_t id;
+    size_t place;
+  };
+
   struct Above {
     std::vector<Expr> unlisted;  ///< Those that only this node can have made, in the order of their ids.
-    std::unordered_set<int64_t> read;  ///< The ids of all that is read, listed or not.
+    std::unordered_set<int64_t> read;     ///< The ids of all that is read, listed or not.
     std::unordered_set<int64_t> pivoted;  ///< Those of them that a pivot spreads.
-    bool complete = false;             ///< A projection above shows that the node gives nothing else.
-    bool marks_longs = false;          ///< The ids of bigints end in L. Tools that renumber a plan drop that.
-    std::optional<int64_t> only_key;  ///< The id under which an aggregate must give its one key.
+    bool complete = false;                ///< A projection above shows that the node gives nothing else.
+    bool marks_longs = false;  ///< The ids of bigints end in L. Tools that renumber a plan drop that.
+    std::optional<RenamedKey> renamed_key;
   };
   Above above(NodeId id) const;
 

@@ -3,31 +3,24 @@
 #include <openssl/evp.h>
 #include <xxhash.h>
 
-#include <bit>
 #include <cstring>
 
+#include "base/murmur.h"
 #include "base/text.h"
 #include "execute/expr/function.h"
 
 namespace planlint {
 namespace {
 
-/// Spark's Murmur3_x86_32. No library has it, since it mixes each trailing byte as a block of its own.
 uint64_t spark_murmur3(std::string_view bytes, uint64_t seed) {
-  auto hash = static_cast<uint32_t>(seed);
-  const auto mix = [&](uint32_t block) {
-    hash = std::rotl(hash ^ std::rotl(block * 0xCC9E2D51, 15) * 0x1B873593, 13) * 5 + 0xE6546B64;
-  };
+  Murmur3 hash(seed);
   size_t at = 0;
   for (uint32_t block = 0; at + sizeof block <= bytes.size(); at += sizeof block) {
     std::memcpy(&block, &bytes[at], sizeof block);
-    mix(block);
+    hash.mix(block);
   }
-  for (; at < bytes.size(); ++at) mix(static_cast<int8_t>(bytes[at]));
-  hash ^= bytes.size();
-  hash = (hash ^ hash >> 16) * 0x85EBCA6B;
-  hash = (hash ^ hash >> 13) * 0xC2B2AE35;
-  return hash ^ hash >> 16;
+  for (; at < bytes.size(); ++at) hash.mix(static_cast<int8_t>(bytes[at]));
+  return hash.finish(bytes.size());
 }
 
 uint64_t xxhash64(std::string_view bytes, uint64_t seed) { return XXH64(bytes.data(), bytes.size(), seed); }

@@ -4,7 +4,6 @@
 #include <optional>
 
 #include "execute/expr/evaluator.h"
-#include "read/operators/expression_parser.h"
 
 namespace planlint {
 namespace {

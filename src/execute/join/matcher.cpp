@@ -7,7 +7,6 @@
 #include "base/units.h"
 #include "execute/columns/cast.h"
 #include "execute/columns/types.h"
-#include "read/operators/expression_parser.h"
 
 namespace planlint {
 namespace {

@@ -12,6 +12,7 @@ void Caveats::assume(Assumption assumption) {
 
 void Caveats::add(const Caveats& other) {
   totals = totals || other.totals;
+  neighbours = neighbours || other.neighbours;
   windows = windows || other.windows;
   for (const auto& assumption : other.assumptions_) {
     if (std::ranges::count(assumptions_, assumption) == 0) assumptions_.push_back(assumption);
@@ -21,8 +22,8 @@ void Caveats::add(const Caveats& other) {
 Caveats Caveats::only_if(const std::function<bool()>& condition) const {
   Caveats narrowed = *this;
   for (auto& each : narrowed.assumptions_) {
-    each = std::make_shared<Assumption>(
-        Assumption{each->kind, each->text, [condition, wider = each] { return condition() && wider->matters(); }});
+    each = std::make_shared<Assumption>(Assumption{
+        each->kind, each->text, [condition, wider = each] { return condition() && wider->matters(); }});
   }
   return narrowed;
 }

@@ -36,7 +36,9 @@ class Caveats {
   /// After the run: the assumptions of a kind that mattered, in words.
   std::string in_words(Assumption::Kind kind) const;
 
-  bool totals = false;   ///< It rests on a count or sum, which would be larger on the full data.
+  bool totals = false;  ///< It rests on a count or sum, which would be larger on the full data.
+  bool neighbours =
+      false;             ///< It rests on particular other rows, as lag() does, which a sample mostly lacks.
   bool windows = false;  ///< It rests on a window function, which would differ too.
 
  private:

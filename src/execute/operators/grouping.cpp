@@ -6,7 +6,6 @@
 
 #include "execute/columns/cast.h"
 #include "execute/operators/accumulator.h"
-#include "read/operators/expression_parser.h"
 
 namespace planlint {
 
@@ -39,6 +38,7 @@ ColumnInfo Grouping::describe_function(const Expr& function) {
     const bool by_group_id = call.filter && !call.filter->args.empty() && call.filter->args[0].text == "gid";
     if (call.picks_a_row() && !by_group_id)
       result.caveats.assume(choice(call.name + "() picks the first row of the data"));
+    result.caveats.neighbours |= call.distinct && !keys_.empty();
     result.caveats.totals |= call.name == "count" || call.name == "sum";
   } catch (const CannotRun& reason) {
     result.problem = reason.what();

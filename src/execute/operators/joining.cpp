@@ -4,7 +4,6 @@
 #include <mutex>
 
 #include "execute/columns/types.h"
-#include "read/operators/expression_parser.h"
 
 namespace planlint {
 namespace {

@@ -61,7 +61,8 @@ class WindowFunction {
     for (int32_t at = 0; at < sorted_.rows; ++at) {
       const Run frame = window_.frames[at], first = window_.frames[window_.peers[at].begin];
       const bool own_frame = frame.begin != first.begin || frame.end != first.end;
-      if (at != window_.peers[at].begin && (by_position || (own_frame && !contains(call_.name, "rank")))) return true;
+      if (at != window_.peers[at].begin && (by_position || (own_frame && !contains(call_.name, "rank"))))
+        return true;
     }
     return false;
   }
@@ -224,6 +225,7 @@ class WindowRows : public Operator {
   ColumnInfo describe_window(const Expr& over) {
     ColumnInfo result{.id = workspace_.new_id(), .hidden = true};
     result.caveats.windows = true;
+    result.caveats.neighbours = over.args[0].is_call("lag") || over.args[0].is_call("lead");
     try {
       walk(over, [&](const Expr& part) {
         if (!part.is_column()) return;
@@ -231,9 +233,11 @@ class WindowRows : public Operator {
         if (!read.type) throw CannotRun(read.problem);
         result.caveats.add(read.caveats);
       });
-      result.caveats.assume({.text = kTiesInDataOrder, .matters = [this, id = result.id] { return parted_ties_.contains(id); }});
+      result.caveats.assume({.text = kTiesInDataOrder,
+                             .matters = [this, id = result.id] { return parted_ties_.contains(id); }});
       // A plan prints lag and lead the same with and without it.
-      result.caveats.assume({Assumption::Kind::Guess, std::string(over.args[0].text) + "() has no IGNORE NULLS",
+      result.caveats.assume({Assumption::Kind::Guess,
+                             std::string(over.args[0].text) + "() has no IGNORE NULLS",
                              [this, id = result.id] { return shifted_nulls_.contains(id); }});
       result.type = WindowFunction(over, input_->shape(), evaluator()).values()->type();
     } catch (const CannotRun& reason) {

@@ -38,9 +38,20 @@ Scaled scaled(const Projection& rows, double count, double scale_if_none) {
   return {rows, count, count > 0 ? rows.value / count : scale_if_none, true};
 }
 
-/// The rows of a side's sample that have a match in the whole of the other side.
-Projection matched_rows(const MatchProfile& profile, const Scaled& other, std::optional<double> prior) {
-  Projection matched = project_distinct(profile.matched, profile.once, profile.twice, other.scale, prior);
+/// A row or group may pass only because of rows that the sample lacks, so the sample gives little but a
+/// floor.
+Scaled of_neighbour_test(double count, const Scaled& input) {
+  const double middle = std::sqrt(std::max(1.0, count) * input.scale * input.rows.value);
+  return scaled(at_most({middle, count, input.rows.high}, input.rows.high), count, input.scale);
+}
+
+/// The rows of a side's sample that have a match in the whole of the other side, whose profile is `theirs`.
+Projection matched_rows(const MatchProfile& profile, const MatchProfile& theirs, const Scaled& other,
+                        std::optional<double> prior) {
+  // Rows that share a key find their match together, so they tell no more than one.
+  const double together = std::max(1.0, theirs.squares / std::max(1.0, theirs.pairs));
+  Projection matched =
+      project_distinct(profile.matched, profile.once, profile.twice, other.scale, prior, together);
   if (profile.matched == 0 && other.scale > 1)
     matched = {std::min(prior.value_or(0), other.scale), 0, kRuleOfThree * other.scale};
   return at_most(matched, profile.keyed);
@@ -170,6 +181,8 @@ std::optional<Scaled> Projector::project(NodeId id) {
   const Caveats& below = run_[node.children[0]].op->caveats;
   const auto unseen = [](const Scaled& each) { return each.sampled && each.count == 0; };
   if (std::ranges::any_of(inputs, unseen)) return std::nullopt;
+  if (node.op == Op::Filter && bound.op->caveats.neighbours && !below.neighbours && input.cut.parts.empty())
+    return of_neighbour_test(count, input);
   if (node.op == Op::Filter && bound.op->caveats.windows && !below.windows)
     return of_window_test(id, count, input);
   if (bound.join) return of_join(id, count, input, inputs[1]);
@@ -273,24 +286,24 @@ std::optional<Scaled> Projector::of_join(NodeId id, double count, const Scaled& 
   if (type == JoinType::Existence || type == JoinType::LeftSingle) return left;
   if (left.cut.matches(*plan_[id].as<Join>(), right.cut)) return of_join_on_cut(id, count, left, right);
   Joining& join = *run_[id].join;
-  const MatchProfile of_left = join.profile(Side::Left);
+  const MatchProfile profiles[] = {join.profile(Side::Left), join.profile(Side::Right)};
+  const MatchProfile& of_left = profiles[0];
   if (type == JoinType::LeftSemi || type == JoinType::LeftAnti) {
     std::optional<double> expected = prior(id);
     if (expected)
       expected = type == JoinType::LeftSemi ? *expected / left.scale : of_left.rows - *expected / left.scale;
-    const Projection matched = matched_rows(of_left, right, expected);
+    const Projection matched = matched_rows(of_left, profiles[1], right, expected);
     return scaled(of_side(type == JoinType::LeftSemi ? matched : unmatched_rows(of_left, matched), left),
                   count, left.scale);
   }
-  const MatchProfile profiles[] = {of_left, join.profile(Side::Right)};
   const Scaled sides[] = {left, right};
   Projection rows = of_pairs(id, profiles, sides);
   double least = 0;
   for (const int side : {0, 1}) {
     if (type != JoinType::FullOuter && type != (side == 0 ? JoinType::LeftOuter : JoinType::RightOuter))
       continue;
-    rows = rows + of_side(unmatched_rows(profiles[side],
-                                         matched_rows(profiles[side], sides[1 - side], std::nullopt)),
+    rows = rows + of_side(unmatched_rows(profiles[side], matched_rows(profiles[side], profiles[1 - side],
+                                                                      sides[1 - side], std::nullopt)),
                           sides[side]);
     least = std::max(least, sides[side].rows.value);
   }

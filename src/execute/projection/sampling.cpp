@@ -5,15 +5,16 @@
 
 namespace planlint {
 
-Projection project_distinct(double seen, double once, double twice, double scale,
-                            std::optional<double> prior) {
+Projection project_distinct(double seen, double once, double twice, double scale, std::optional<double> prior,
+                            double together) {
   if (scale <= 1) return {seen, seen, seen};
   const auto unseen = [&](double singles, double doubles) {
     return singles == 0 ? 0 : singles * singles / (2 * doubles + singles / (scale - 1));
   };
   const double chao = seen + unseen(once, twice);
-  const double low = seen + unseen(once, twice + 2 * std::sqrt(twice) + 1);
-  const double high = seen + (once + 2 * std::sqrt(once)) * (scale - 1);
+  const auto margin = [&](double count) { return 2 * std::sqrt(count * together); };
+  const double low = seen + unseen(std::max(0.0, once - margin(once)), twice + margin(twice) + together);
+  const double high = seen + (once + margin(once)) * (scale - 1);
   return {prior >= low && prior <= high ? *prior : chao, low, high};
 }
 

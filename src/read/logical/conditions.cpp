@@ -1,7 +1,6 @@
 #include "read/logical/conditions.h"
 
 #include "base/text.h"
-#include "read/operators/expression_parser.h"
 
 namespace planlint::logical {
 namespace {
@@ -121,15 +120,6 @@ void add_conjuncts(const Expr& condition, Conditions& conditions) {
 }
 
 bool is_false(const Expr& condition) { return same_expr(condition, truth(false)); }
-
-bool is_deterministic(const Expr& expr) {
-  return !has_part(expr, [](const Expr& part) {
-    return part.kind == ExprKind::Call &&
-           is_one_of(lower(part.text),
-                     "rand randn random randstr uniform uuid shuffle monotonically_increasing_id "
-                     "spark_partition_id input_file_name reflect java_method");
-  });
-}
 
 bool is_correlated(const Expr& expr) {
   return has_part(expr, [](const Expr& part) {

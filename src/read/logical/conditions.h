@@ -1,17 +1,10 @@
 #pragma once
 
-#include <algorithm>
 #include <optional>
 
 #include "read/logical/query.h"
 
 namespace planlint::logical {
-
-/// Whether the expression or any below it passes the test.
-template <class Test>
-bool has_part(const Expr& expr, const Test& test) {
-  return test(expr) || std::ranges::any_of(expr.args, [&](const Expr& arg) { return has_part(arg, test); });
-}
 
 /// The expression with each outermost part replaced for which `replace` gives a value.
 Expr rewritten(const Expr& expr, Arena& arena,
@@ -27,7 +20,6 @@ Expr simplified(const Expr& expr, Arena& arena);
 void add_conjuncts(const Expr& condition, Conditions& conditions);
 
 bool is_false(const Expr& condition);
-bool is_deterministic(const Expr& expr);
 bool is_correlated(const Expr& expr);
 
 /// Whether no row passes in which the columns that `is_null` picks are null. False where we cannot tell.

@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "read/logical/conditions.h"
-#include "read/operators/expression_parser.h"
 
 namespace planlint::logical {
 namespace {

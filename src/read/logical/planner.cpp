@@ -8,7 +8,6 @@
 #include "read/logical/joins.h"
 #include "read/logical/query_reader.h"
 #include "read/logical/subqueries.h"
-#include "read/operators/expression_parser.h"
 #include "read/operators/operator_table.h"
 #include "read/plan_builder.h"
 

@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "read/limits.h"
 #include "read/logical/conditions.h"
-#include "read/operators/expression_parser.h"
 
 namespace planlint::logical {
 namespace {

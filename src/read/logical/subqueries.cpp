@@ -4,7 +4,6 @@
 #include "read/logical/conditions.h"
 #include "read/logical/joins.h"
 #include "read/operators/bare_text.h"
-#include "read/operators/expression_parser.h"
 #include "read/operators/printed_ids.h"
 
 namespace planlint::logical {

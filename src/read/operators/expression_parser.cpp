@@ -483,19 +483,4 @@ Exprs parse_columns(std::string_view text, Arena& arena) {
   return arena.copy(Exprs(columns));
 }
 
-Expr make_call(std::string_view name, Exprs args, Arena& arena) {
-  return {.kind = ExprKind::Call, .text = name, .args = arena.copy(args)};
-}
-
-const Expr* all_of(Exprs conditions, Arena& arena) {
-  if (conditions.size() < 2) return conditions.empty() ? nullptr : arena.copy(conditions).data();
-  std::vector<Expr> parts;
-  for (const Expr& condition : conditions) {
-    const Exprs inner = conjuncts(condition);
-    parts.insert(parts.end(), inner.begin(), inner.end());
-  }
-  const Expr call = make_call("and", parts, arena);
-  return arena.copy(Exprs(&call, 1)).data();
-}
-
 }  // namespace planlint

@@ -21,9 +21,4 @@ Exprs parse_list(std::string_view text, Arena& arena);
 /// The same for a list that holds only columns, whose names may then hold anything.
 Exprs parse_columns(std::string_view text, Arena& arena);
 
-Expr make_call(std::string_view name, Exprs args, Arena& arena);
-
-/// The AND of the conditions, in the arena; null if there are none.
-const Expr* all_of(Exprs conditions, Arena& arena);
-
 }  // namespace planlint

@@ -5,7 +5,6 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "read/limits.h"
-#include "read/operators/expression_parser.h"
 
 namespace planlint {
 namespace {
@@ -66,6 +65,25 @@ std::string printed_name(std::string_view class_name) {
       {"PromotePrecision", "promote_precision"},
       {"Murmur3Hash", "hash"},
       {"AnsiCast", "cast"},
+      {"DateFormatClass", "date_format"},
+      {"UnixTimestamp", "unix_timestamp"},
+      {"ToUnixTimestamp", "to_unix_timestamp"},
+      {"UnixDate", "unix_date"},
+      {"UnixSeconds", "unix_seconds"},
+      {"UnixMillis", "unix_millis"},
+      {"UnixMicros", "unix_micros"},
+      {"FromUnixTime", "from_unixtime"},
+      {"FromUTCTimestamp", "from_utc_timestamp"},
+      {"ToUTCTimestamp", "to_utc_timestamp"},
+      {"AddMonths", "add_months"},
+      {"MonthsBetween", "months_between"},
+      {"PercentRank", "percent_rank"},
+      {"CumeDist", "cume_dist"},
+      {"RegExpExtract", "regexp_extract"},
+      {"RegExpReplace", "regexp_replace"},
+      {"StringReplace", "replace"},
+      {"StringTranslate", "translate"},
+      {"SubstringIndex", "substring_index"},
       {"Floor", "FLOOR"},
       {"Ceil", "CEIL"}};
   for (const auto& [name, printed] : kNames) {
