@@ -74,7 +74,8 @@ def test_the_cause_and_the_fix_fit_the_query(work, name, line, cause, rewrite):
             "<key of a>",
         ),
         (
-            "((((email#7 = email#80) OR (email#80 = *)) AND (phone#8 >= phone#81)) AND (phone#8 <= email#80))",
+            "((((email#7 = email#80) OR (email#80 = *)) AND (phone#8 >= phone#81))"
+            " AND (phone#8 <= email#80))",
             "OR of keys",
             "ON a.email = b.email AND a.phone >= b.phone",
         ),

@@ -292,6 +292,7 @@ def test_random_queries_count_as_in_spark(oracle):
 
 def test_pivots_constant_arrays_and_subqueries_count_as_in_spark(oracle):
     pivot = "SELECT * FROM (SELECT i, u, l, dt FROM t) PIVOT"
+    january = "sequence(DATE '2024-01-01', DATE '2024-01-31')"
     inputs = [
         f"SELECT x FROM ({pivot} (sum(l) FOR u IN ('a' x, 'ab' y, 'Ab c' z))) WHERE z IS NULL",
         f"SELECT y_n AS x FROM ({pivot} (count(*) n, count(u) m FOR l IN (1 x, 2 y))) WHERE x_m IS NULL",
@@ -302,7 +303,7 @@ def test_pivots_constant_arrays_and_subqueries_count_as_in_spark(oracle):
         "SELECT i AS x FROM complete",
         "SELECT i + e AS x FROM t LATERAL VIEW explode(sequence(0, 2)) AS e",
         "SELECT explode(sequence(1L, 70L)) AS x",
-        "SELECT l AS x FROM t JOIN (SELECT explode(sequence(DATE '2024-01-01', DATE '2024-01-31')) AS dt) USING (dt)",
+        f"SELECT l AS x FROM t JOIN (SELECT explode({january}) AS dt) USING (dt)",
         "SELECT x FROM t LATERAL VIEW stack(3, 'i', i, 'twice', 2 * i, 'one', 1) AS k, x WHERE k < u",
         "SELECT i AS x FROM t, (SELECT m AS top FROM t WHERE id < 3 UNION ALL SELECT 2.5) WHERE m < top",
     ]
