@@ -204,7 +204,7 @@ Column call_column(const Expr& call, const Relation& input) {
 }
 
 Column aggregate_column(const Expr& function, const Relation& input, std::optional<double> group_rows) {
-  if (function.is_call("filter_where")) return aggregate_column(function.args[0], input, group_rows);
+  if (function.is_filtered()) return aggregate_column(function.args[0], input, group_rows);
   const std::string_view name = without_step(function.text);
   Column result{.name = name};
   if (function.args.empty()) return result;

@@ -44,6 +44,8 @@ struct Expr {
   std::span<const Expr> args;
 
   bool is_call(std::string_view name) const { return kind == ExprKind::Call && text == name; }
+  /// An aggregate function with a FILTER clause, and no UDF of that name.
+  bool is_filtered() const { return is_call("filter_where") && args.size() == 2; }
   bool is_column() const { return kind == ExprKind::Column; }
   bool is_literal() const { return kind == ExprKind::Literal; }
 };

@@ -13,7 +13,7 @@ bool only_moves_rows(const Node& node) {
 }
 
 const Expr& without_filter(const Expr& function) {
-  return function.is_call("filter_where") ? function.args[0] : function;
+  return function.is_filtered() ? function.args[0] : function;
 }
 
 bool is_distinct(const Expr& function) {
@@ -61,7 +61,7 @@ std::vector<Expr> whole_functions(const Plan& plan, NodeId id) {
 }
 
 Expr on_decimals(const Expr& function, Arena& arena) {
-  if (function.is_call("filter_where"))
+  if (function.is_filtered())
     return make_call(function.text, {{on_decimals(function.args[0], arena), function.args[1]}}, arena);
   if (function.args.size() != 1) return function;
   if (function.is_call("UnscaledValue")) return function.args[0];
@@ -79,9 +79,7 @@ OperatorPtr rename_early_step(const Plan& plan, NodeId reuse, const OperatorPtr&
   const Aggregate* ours = last == kNoNode ? nullptr : plan[last].as<Aggregate>();
   std::vector<Output> outputs;
   const auto pair = [&](const Expr& a, const Expr& b) { return pair_columns(a, b, outputs); };
-  const auto pair_functions = [&](const Expr& a, const Expr& b) {
-    return !a.is_call("filter_where") && pair(a, b);
-  };
+  const auto pair_functions = [&](const Expr& a, const Expr& b) { return !a.is_filtered() && pair(a, b); };
   if (!ours || !std::ranges::equal(theirs->keys, ours->keys, pair) ||
       !std::ranges::equal(theirs->functions, ours->functions, pair_functions)) {
     throw CannotRun("the plan does not show how a reused aggregate lines up");

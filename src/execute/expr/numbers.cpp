@@ -207,7 +207,7 @@ Function shift(bool left) {
 TypePtr printed_decimal(const Call& call) {
   if (call.expr.type.kind == TypeKind::Decimal) return arrow_type(call.expr.type);
   std::vector<int> numbers;
-  for (const Expr& arg : call.expr.args.subspan(1)) {
+  for (const Expr& arg : call.expr.args.subspan(std::min<size_t>(1, call.size()))) {
     walk(arg, [&](const Expr& part) {
       for (const std::string_view word : split(part.text, ",")) {
         if (const auto number = parse_number(word)) numbers.push_back(std::clamp(*number, 0.0, 99.0));

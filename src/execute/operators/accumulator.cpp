@@ -34,7 +34,7 @@ ArrayPtr weighted_values(const Batch& arguments, const TypePtr& type) {
 }  // namespace
 
 AggregateCall::AggregateCall(const Expr& function) {
-  const bool filtered = function.is_call("filter_where") && function.args.size() == 2;
+  const bool filtered = function.is_filtered();
   const Expr& call = filtered ? function.args[0] : function;
   if (call.kind != ExprKind::Call)
     throw CannotRun("the plan cuts short or garbles " + shorten(call.text, 60));

@@ -281,7 +281,7 @@ Limit make_limit(std::string_view name, std::optional<double> limit, std::option
 }
 
 bool is_partial_function(const Expr& function) {
-  if (function.is_call("filter_where")) return is_partial_function(function.args[0]);
+  if (function.is_filtered()) return is_partial_function(function.args[0]);
   return function.text.starts_with("partial_") || function.text.starts_with("merge_");
 }
 
