@@ -51,6 +51,8 @@ Column undefined_column(const Expr& expr, const Relation& input) {
   const Column* unnamed = unnamed_column(expr, input);
   const double width = expr.type.known() && !is_variable_width(expr.type) ? 0 : input.unnamed_width;
   Column column = unnamed != nullptr ? *unnamed : Column{.type = expr.type, .width = width};
+  // An alias may stand for any arithmetic on it, so nothing of it is proven.
+  if (!expr.text.ends_with(')') && expr.text != "id") column.max_distinct.reset();
   column.id = expr.id;
   column.name = expr.text;
   return column;

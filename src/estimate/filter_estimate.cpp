@@ -64,6 +64,14 @@ struct Restriction {
     return assume(std::min(kAssumedEqualShare, 1 / std::sqrt(std::max(1.0, rows))));
   }
 
+  /// A rounded value stands for all that round down to it, as in `year(day) = 2024`.
+  void compare_rounded(double value, bool is_most, bool is_least, bool included) {
+    if (is_least) low = std::max(low, {included ? value : value + column.step});
+    if (!is_most) return;
+    high = least(high, included ? value + column.step : value);
+    high_included = false;
+  }
+
   double range_share() {
     if (!low && !high) return 1;
     if (column.min && column.max) {
@@ -237,14 +245,9 @@ class Conjunction {
       return add_top_rows(restriction.column,
                           is_equality ? 1 : *number - static_cast<double>(!name.ends_with('=')));
     }
-    // A rounded value stands for all that round down to it: year(day) = 2024.
-    const double step = restriction.column.min ? restriction.column.step : 0;
-    if (step > 0 && number) {
-      const double edge = *number + (name.ends_with('=') == is_upper_bound || is_equality ? step : 0);
-      if (is_equality || is_upper_bound)
-        restriction.high = least(restriction.high, edge), restriction.high_included = false;
-      if (is_equality || !is_upper_bound)
-        restriction.low = std::max(restriction.low, {is_equality ? *number : edge});
+    if (number && restriction.column.min && restriction.column.step > 0) {
+      restriction.compare_rounded(*number, is_upper_bound || is_equality, !is_upper_bound || is_equality,
+                                  name.ends_with('=') || is_equality);
     } else if (is_equality) {
       add_list(restriction, {&value, 1});
     } else if (!number) {

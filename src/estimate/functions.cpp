@@ -163,7 +163,8 @@ Column call_column(const Expr& call, const Relation& input) {
     if (args.back().is_literal()) column.filled_share = std::exchange(column.null_share, 0);
     return column;
   }
-  if (is_one_of(name, "upper lower trim ltrim rtrim initcap reverse abs regexp_replace replace translate")) {
+  if (is_one_of(name, "upper lower trim ltrim rtrim initcap reverse abs regexp_replace replace translate") &&
+      std::ranges::all_of(args.subspan(1), &Expr::is_literal)) {
     Column column = column_of(args[0], input);
     column.max_degree = column.degree_norm = std::nullopt;
     column.respelled = true;
@@ -172,6 +173,11 @@ Column call_column(const Expr& call, const Relation& input) {
   if (name == "round" && args.size() == 2 && literal_number(args[1])) {
     const Column rounded = coarse(column_of(args[0], input), std::pow(10, -*literal_number(args[1])));
     return linear(rounded, 1, rounded.step / 2);
+  }
+  if (name == "." && args[0].is_column() && column_of(args[0], input).step > 0) {  // window.start
+    Column start = column_of(args[0], input);
+    start.width = 0;
+    return start;
   }
   if (name == "sequence" && args.size() > 1) return sequence(args, input);
 
@@ -195,8 +201,6 @@ Column call_column(const Expr& call, const Relation& input) {
   } else if (is_one_of(name, "+ - * / hash xxhash64 crc32 datediff instr locate levenshtein")) {
     column.width = 0;
   } else if (name == "." || name == "[]") {
-    if (Column whole = column_of(args[0], input); whole.step > 0)
-      return whole.width = 0, whole;  // window.start
     column.width = std::min(column.width, kAssumedStringWidth);
     column.distinct = column.domain = std::nullopt;
   }

@@ -26,7 +26,7 @@ struct Figure {
 struct Size {
   Figure estimate;  ///< From the plan and the statistics alone.
   std::optional<double> measured;
-  bool partial = false;  ///< The operator did not finish, so `measured` is only a lower bound.
+  bool partial = false;           ///< The operator did not finish, so `measured` is only a lower bound.
   std::optional<double> assumed;  ///< Counted on a guess at what the plan means, so never judged by.
   std::optional<Projection> projected;
   Figure judged;  ///< What the rules go by: it takes in measurements that were made at the scale to judge at.

@@ -71,6 +71,7 @@ Column formatted(const Column& time, Exprs pattern) {
   // Only a pattern in this order gives texts that compare as the times do.
   if (pattern.size() > 2 || !pattern[0].text.starts_with("yyyy-MM")) text.forget_order();
   text.type = {TypeKind::String};
+  text.max_distinct.reset();  // A pattern may hold more than these fields.
   text.width = padded_mean(static_cast<double>(pattern[0].text.size()));
   return text;
 }
@@ -123,9 +124,13 @@ std::optional<Column> time_column(const Expr& call, const Relation& input) {
   if (args.size() < 2) return std::nullopt;
   if (name == "trunc") return coarse(time(), days_in(args[1].text).value_or(1));
   if (name == "date_trunc") return coarse(column_of(args[1], input), days_in(args[0].text).value_or(1));
-  if (is_one_of(name, "from_utc_timestamp to_utc_timestamp")) return linear(time(), 1, 0);
-  if (name == "date_format") return formatted(time(), args.subspan(1));
-  if (name == "from_unixtime") {
+  if (is_one_of(name, "from_utc_timestamp to_utc_timestamp")) {
+    Column local = linear(time(), 1, 0);
+    local.max_distinct.reset();  // The zone may be a column.
+    return local;
+  }
+  if (name == "date_format" && args[1].is_literal()) return formatted(time(), args.subspan(1));
+  if (name == "from_unixtime" && args[1].is_literal()) {
     Column seconds = linear(time(), 1 / kSecondsPerDay, 0);
     if (!seconds.span) seconds.span = kAssumedDays;
     return formatted(seconds, args.subspan(1));

@@ -11,7 +11,8 @@ std::string Step::remark() const {
   if (!skipped.empty()) return "not measured: " + skipped;
   if (assumption.empty()) return "";
   if (!size.rows.assumed) return "counted on the assumption that " + assumption;
-  return "not measured: " + format_count(*size.rows.assumed, "row") + " if " + assumption + ", which the plan does not say";
+  return "not measured: " + format_count(*size.rows.assumed, "row") + " if " + assumption +
+         ", which the plan does not say";
 }
 
 std::vector<const Reported*> Outcome::findings() const {

@@ -12,10 +12,9 @@ SCAN = (
     "FileScan parquet shop.orders[order_id#0L,order_day#3,status#4,amount#5] "
     "ReadSchema: struct<order_id:bigint,order_day:date,status:string,amount:double>"
 )
-ARGUMENTS = (
-    "order_day#3; status#4; amount#5; order_id#0L; 1; 0; -5; 1e308; start; yyyy-MM; None; Some(); Some(1); "
-    "a#3.b; INTERVAL '0' DAY; null; 2024-01-01; (order_id#0L % 0); f()"
-).split("; ")
+COLUMNS = ["order_day#3", "status#4", "amount#5", "order_id#0L", "a#3.b"]
+CONSTANTS = ["1", "0", "-5", "1e308", "start", "yyyy-MM", "None", "null", "2024-01-01", "INTERVAL '0' DAY"]
+ARGUMENTS = [*COLUMNS, *CONSTANTS, "Some()", "Some(1)", "(order_id#0L % 0)", "f()"]
 
 
 def known_names(*layers):

@@ -148,6 +148,9 @@ TEST_CASE("a computed key has the values that its function leaves") {
   CHECK(values("named_struct(start, (precisetimestampconversion(at#32, TimestampType, LongType) % "
                "604800000000))") == about(522));
   CHECK(values("FLOOR((rand(7) * 49.5))") == about(50));
+  std::string deep = "page#33";
+  for (int i = 0; i < 100; ++i) deep += ".part";  // Each level must be looked at once.
+  CHECK(values(deep) == -1);
   CHECK(values("soundex(page#33)") < 1e4);
   CHECK(values("length(page#33)") < 100);
   CHECK(rows_of(over("SortMergeJoin [isnull(page#33)], [isnull(land#12)], Inner", kVisits, kUsers)) ==

@@ -101,7 +101,7 @@ std::shared_ptr<arrow::io::RandomAccessFile> map_file(const std::string& path) {
 
 ColumnCursor slices_of(ArrayPtr column) {
   return [column = std::move(column), next = int64_t{0}](int64_t rows) mutable {
-    const ArrayPtr slice = column->Slice(next, rows);
+    ArrayPtr slice = column->Slice(next, rows);
     next += slice->length();
     return slice;
   };

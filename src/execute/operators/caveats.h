@@ -10,7 +10,7 @@ namespace planlint {
 /// Something that the executor took to be so, in order to go on.
 struct Assumption {
   enum class Kind {
-    Choice,  ///< One of the ways in which Spark may run the query. The count is still a measurement.
+    Choice,  ///< A way in which Spark may run it, or the plain reading of a constant. Still measured.
     Guess    ///< What the query means where its plan does not say. The count may be wrong.
   };
 

@@ -100,7 +100,8 @@ OperatorPtr make_stack(const OperatorPtr& input, const Node& node) {
     std::vector<Output> outputs;
     std::ranges::transform(node.as<Generate>()->kept, std::back_inserter(outputs), output_of);
     for (size_t i = 0; i < width; ++i)
-      outputs.push_back({{node.output[i].id, node.output[i].text, arrow_type(node.output[i].type)}, args[first + i]});
+      outputs.push_back(
+          {{node.output[i].id, node.output[i].text, arrow_type(node.output[i].type)}, args[first + i]});
     copies.push_back(make_projection(input, outputs));
   }
   return make_union(copies);

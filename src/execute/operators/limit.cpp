@@ -26,8 +26,7 @@ class LimitRows : public Operator {
     }
     for (ColumnInfo& column : columns) {
       column.caveats.add(kept.caveats);
-      if (!kept.problem.empty())
-        column = {column.id, column.name, nullptr, kept.problem, {}, column.hidden};
+      if (!kept.problem.empty()) column = {column.id, column.name, nullptr, kept.problem, {}, column.hidden};
     }
   }
 
@@ -44,7 +43,8 @@ class LimitRows : public Operator {
       if (kept.empty() || !std::ranges::all_of(ranks, ties)) tied_from = passed;
       const double from = passed;
       passed += batch.weights ? batch.raw_weights()[row] : 1;
-      for (const double edge : {begin, end}) parted_ties_ |= tied_from < std::min(from, edge) && edge < passed;
+      for (const double edge : {begin, end})
+        parted_ties_ |= tied_from < std::min(from, edge) && edge < passed;
       if (from >= end) break;
       kept.push_back(row);
       weights.push_back(std::max(0.0, std::min(passed, end) - std::max(from, begin)));
