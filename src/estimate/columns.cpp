@@ -76,6 +76,11 @@ double assumed_width(std::string_view type_text, std::optional<double> elements,
   return std::max(width, kAssumedStringWidth);
 }
 
+bool is_constant(const Expr& expr) {
+  const auto varies = [](const Expr& part) { return part.is_column() || part.kind == ExprKind::Opaque; };
+  return !has_part(expr, varies) && is_deterministic(expr);
+}
+
 std::optional<double> literal_number(const Expr& expr) {
   if (!expr.is_literal()) return std::nullopt;
   const std::optional<double> number = parse_number(expr.text);

@@ -32,6 +32,9 @@ std::vector<Column> columns_of(Exprs exprs, const Relation& input);
 /// A column that holds the values of both, in these shares of the rows.
 Column mixed(const Column& a, const Column& b, double share_of_b);
 
+/// Whether it has the same value in every row.
+bool is_constant(const Expr& expr);
+
 /// A number, or the days of a date or timestamp.
 std::optional<double> literal_number(const Expr& expr);
 

@@ -76,6 +76,8 @@ std::optional<double> share_equal(const Column& column, std::string_view literal
 
 std::optional<double> share_below(const Column& column, double bound, bool or_equal) {
   if (!column.min || !column.max) return std::nullopt;
+  const double filled = column.filler ? column.filled_share : 0;
+  const double filler_is_below = column.filler < bound || (or_equal && column.filler == bound) ? 1 : 0;
   // A whole number stands for the stretch half way to its neighbours.
   const double margin = is_whole(column) ? 0.5 : 0;
   bound = margin > 0 ? bound + (or_equal ? margin : -margin)
@@ -83,8 +85,9 @@ std::optional<double> share_below(const Column& column, double bound, bool or_eq
                      : bound;
   const double low = cumulative(column, *column.min - margin);
   const double high = cumulative(column, std::nextafter(*column.max + margin, INFINITY));
-  if (!(high > low)) return bound > *column.min ? 1 : 0;
-  return std::clamp((cumulative(column, bound) - low) / (high - low), 0.0, 1.0);
+  const double share = high > low ? std::clamp((cumulative(column, bound) - low) / (high - low), 0.0, 1.0)
+                                  : static_cast<double>(bound > *column.min);
+  return std::lerp(share, filler_is_below, filled);
 }
 
 std::optional<double> share_below(const Column& a, const Column& b, bool or_equal) {
@@ -94,7 +97,8 @@ std::optional<double> share_below(const Column& a, const Column& b, bool or_equa
   double sum = 0;
   for (int step = 0; step < kSteps; ++step)
     sum += *share_below(a, quantile(b, (step + 0.5) / kSteps), or_equal);
-  return sum / kSteps;
+  return b.filler ? std::lerp(sum / kSteps, *share_below(a, *b.filler, or_equal), b.filled_share)
+                  : sum / kSteps;
 }
 
 double share_matching(const Column& a, const Column& b, double domain) {

@@ -34,6 +34,10 @@ struct JoinColumn {
 struct JoinFacts {
   std::vector<JoinColumn> columns;   ///< With no condition, the first columns of each side.
   std::optional<double> key_values;  ///< Distinct keys, where statistics give them.
+
+  /// The key of a large join that was taken not to explode only for want of its distinct count.
+  std::string_view uncounted_table;
+  std::string_view uncounted_key;
 };
 
 struct Estimates {

@@ -20,11 +20,6 @@ constexpr double kBackoff = 0.7;
 
 constexpr Expr kTrue{.kind = ExprKind::Literal, .text = "true"};
 
-bool is_constant(const Expr& expr) {
-  const auto varies = [](const Expr& part) { return part.is_column() || part.kind == ExprKind::Opaque; };
-  return !has_part(expr, varies) && is_deterministic(expr);
-}
-
 /// Up to Spark 3.1 a timestamp is printed in microseconds.
 std::optional<double> number_beside(const Column& column, const Expr& value) {
   const bool in_micros =
@@ -108,10 +103,11 @@ class Conjunction {
 
   double share() {
     std::ranges::sort(shares_);
+    const double backoff = names_one_row() ? 1 : kBackoff;
     double share = exact_share_;
     double weight = 1;
     for (const double each : shares_)
-      share *= std::pow(std::clamp(each, 0.0, 1.0), std::exchange(weight, weight * kBackoff));
+      share *= std::pow(std::clamp(each, 0.0, 1.0), std::exchange(weight, weight * backoff));
     return share;
   }
 
@@ -132,6 +128,18 @@ class Conjunction {
   }
 
  private:
+  /// Columns with as many combinations as their table has rows are its key, and so do not go together.
+  bool names_one_row() const {
+    double combinations = 1;
+    double rows = 0;
+    for (const Restriction& each : restrictions_) {
+      if (!each.values || !each.column.domain) continue;
+      combinations *= *each.column.domain;
+      rows = std::max(rows, each.column.table_rows.value_or(0));
+    }
+    return combinations > rows / 2 && combinations < rows * 2;
+  }
+
   static void narrow(Column& column, const Restriction& restriction, Relation& relation) {
     if (restriction.drops_nulls) column.null_share = 0;
     if (restriction.values) {

@@ -59,8 +59,15 @@ std::optional<Column> arithmetic(const Expr& call, const Relation& input) {
   const std::string_view name = call.text;
   const bool commutes = name == "+" || name == "*";
   const bool subtracts = name == "-" || name == "date_sub" || name == "datediff";
-  const size_t constant_at = (commutes || subtracts) && call.args[0].is_literal() ? 0 : 1;
+  const size_t constant_at = (commutes || subtracts) && is_constant(call.args[0]) ? 0 : 1;
   const std::optional<double> number = offset_in(without_wrappers(call.args[constant_at]));
+  if (!number && (subtracts || name == "+") && is_constant(call.args[constant_at])) {  // current_date() - day
+    Column moved = linear(column_of(call.args[1 - constant_at], input), 1, 0);
+    const std::optional<double> extent = moved.extent();
+    moved.forget_order();
+    moved.span = extent;
+    return moved;
+  }
   if (!number || (*number == 0 && !commutes && !subtracts)) return std::nullopt;
   const Column column = column_of(call.args[1 - constant_at], input);
   if (name == "+" || name == "date_add") return linear(column, 1, *number);
@@ -161,6 +168,7 @@ Column call_column(const Expr& call, const Relation& input) {
     Column column = column_of(args[0], input);
     column.max_degree = column.degree_norm = column.max_distinct = std::nullopt;
     if (args.back().is_literal()) column.filled_share = std::exchange(column.null_share, 0);
+    column.filler = literal_number(args.back());
     return column;
   }
   if (is_one_of(name, "upper lower trim ltrim rtrim initcap reverse abs regexp_replace replace translate") &&

@@ -65,6 +65,23 @@ class JoinEstimator {
     return !left_.keys.empty() && left_.domain && right_.domain ? std::optional(domain_) : std::nullopt;
   }
 
+  /// The key whose missing distinct count leaves open whether the join explodes; null if there is none.
+  const Column* uncounted_key() const {
+    constexpr double kHarmlessPairs = 1e10;
+    if (left_.rows * right_.rows < kHarmlessPairs || keeps_left_rows_only() || left_.max_degree ||
+        right_.max_degree)
+      return nullptr;
+    for (const KeySide* side : {&right_, &left_}) {
+      if (side->unique_column < side->keys.size()) return nullptr;
+    }
+    for (const KeySide* side : {&right_, &left_}) {
+      const auto found = std::ranges::find_if(
+          side->keys, [](const Column& key) { return !key.domain && !key.table.empty(); });
+      if (found != side->keys.end()) return &*found;
+    }
+    return nullptr;
+  }
+
   Figure rows() const {
     Figure figure = bounds();
     const Figure& left = left_.relation.rows;
@@ -147,8 +164,11 @@ class JoinEstimator {
                          share_matching(a, b, single ? domain_ : std::max({1.0, *a.domain, *b.domain}));
       }
       // Several keys agree at least as often as chance has it, and so often that each row finds its own.
-      const bool alone = single || (self_join && parts_a_row_from_itself());
-      key_share_ = alone ? by_chance : std::max(key_share_, by_chance);
+      const bool others_only = self_join && parts_a_row_from_itself();
+      if (others_only && single)
+        by_chance =
+            std::max(by_chance - 1 / (left_.table_rows * left_.matchable + 1), kLeastShare * by_chance);
+      key_share_ = single || others_only ? by_chance : std::max(key_share_, by_chance);
     }
     key_share_ *= left_.matchable * right_.matchable;
   }
@@ -292,6 +312,8 @@ Relation estimate_join(const Node& node, Relation left, Relation right, JoinFact
   const Join& join = *node.as<Join>();
   const JoinEstimator estimator(node, left, right);
   facts.key_values = estimator.key_values();
+  if (const Column* key = estimator.uncounted_key())
+    facts.uncounted_table = key->table, facts.uncounted_key = key->origin;
   if (join.pairwise()) facts.columns = join_columns(node.condition, left, right);
 
   const Figure rows = estimator.rows();

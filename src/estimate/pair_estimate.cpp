@@ -49,7 +49,23 @@ class PairEstimator {
     bool left_is_less;
   };
 
+  /// `end IS NULL OR day <= end` compares with an end whose nulls pass whatever the day.
+  std::optional<Comparison> open_comparison(const Expr& either) const {
+    const size_t test_at = either.args[0].is_call("isnull") ? 1 : 0;
+    const Expr &test = either.args[test_at], &unset = either.args[1 - test_at];
+    std::optional<Comparison> compared =
+        unset.is_call("isnull") && unset.args.size() == 1 ? comparison(test) : std::nullopt;
+    if (!compared || compared->sign == "=" || compared->sign == "<=>") return std::nullopt;
+    const bool on_left = left_.has_column_of(unset);
+    Column& end = on_left ? compared->left : compared->right;
+    if (end.id != unset.args[0].id) return std::nullopt;
+    end.filled_share = end.null_share;
+    end.filler = on_left == compared->left_is_less ? -kHuge : kHuge;
+    return compared;
+  }
+
   std::optional<Comparison> comparison(const Expr& expr) const {
+    if (expr.is_call("or") && expr.args.size() == 2) return open_comparison(expr);
     if (expr.kind != ExprKind::Call || expr.args.size() != 2 || !is_one_of(expr.text, "= <=> < <= > >="))
       return std::nullopt;
     const bool flipped = right_.has_column_of(expr.args[0]) || left_.has_column_of(expr.args[1]);

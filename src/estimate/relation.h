@@ -34,6 +34,7 @@ struct Column {
   std::optional<double> domain;
   std::optional<double> table_rows;  ///< Of the table or grouping that it comes from.
   double filled_share = 0;           ///< Of rows whose null became one value, as in a null-safe key.
+  std::optional<double> filler;      ///< That value, such as the far end of an open range.
 
   std::optional<double> min;
   std::optional<double> max;

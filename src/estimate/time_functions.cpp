@@ -76,6 +76,19 @@ Column formatted(const Column& time, Exprs pattern) {
   return text;
 }
 
+/// The first characters of a time that was cast to text, as in "2024-06" of "2024-06-01 10:00:00".
+std::optional<Column> start_of_text(Exprs args, const Relation& input) {
+  constexpr std::string_view kPattern = "yyyy-MM-dd HH:mm:ss";
+  const Expr& source = without_wrappers(args[0]);
+  const std::optional<double> length = literal_number(args.back());
+  if (!source.is_column() || !(length >= 4) || (args.size() > 2 && args[1].text != "1")) return std::nullopt;
+  const Column time = column_of(source, input);
+  if (time.type.kind != TypeKind::Date && time.type.kind != TypeKind::Timestamp) return std::nullopt;
+  const Expr pattern{.kind = ExprKind::Literal,
+                     .text = kPattern.substr(0, std::min<double>(*length, kPattern.size()))};
+  return formatted(time, {&pattern, 1});
+}
+
 /// Spark writes window(time, length) as a struct of arithmetic on microseconds, modulo that length.
 std::optional<Column> time_window(const Expr& call, const Relation& input) {
   const Expr* time = nullptr;
@@ -100,6 +113,10 @@ std::optional<double> offset_in(const Expr& expr) {
 std::optional<Column> time_column(const Expr& call, const Relation& input) {
   const std::string_view name = call.text;
   const Exprs args = call.args;
+  if (is_one_of(name, "extract date_part datepart") && args.size() > 1) {  // Only a logical plan has these.
+    const std::string field = lower(args[0].text);
+    return time_column({.kind = ExprKind::Call, .text = field, .args = args.subspan(1)}, input);
+  }
   const auto time = [&] { return column_of(args[0], input); };
   for (const TimeField& field : kFields) {
     if (!is_one_of(name, field.functions)) continue;
@@ -120,6 +137,13 @@ std::optional<Column> time_column(const Expr& call, const Relation& input) {
     years.type = {TypeKind::Int};
     return years;
   }
+  if (name == "to_date" || name == "last_day" || name == "next_day") {
+    const double step = name == "last_day" ? kDaysPerMonth : name == "next_day" ? 7 : 1;
+    Column day = linear(coarse(time(), step), 1, step - 1);
+    day.type = {TypeKind::Date};
+    day.width = 0;
+    return day;
+  }
   if (name == "named_struct" && args[0].text == "start") return time_window(call, input);
   if (args.size() < 2) return std::nullopt;
   if (name == "trunc") return coarse(time(), days_in(args[1].text).value_or(1));
@@ -135,6 +159,7 @@ std::optional<Column> time_column(const Expr& call, const Relation& input) {
     if (!seconds.span) seconds.span = kAssumedDays;
     return formatted(seconds, args.subspan(1));
   }
+  if (is_one_of(name, "substring substr left")) return start_of_text(args, input);
   const std::optional<double> first = literal_number(args[0]);
   const std::optional<double> second = literal_number(args[1]);
   if (name == "add_months" && second) return linear(time(), 1, *second * kDaysPerMonth);

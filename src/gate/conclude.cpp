@@ -122,6 +122,13 @@ class Conclusion {
                           ? "the statistics file gives no row count for " + some_of(tables)
                           : "no statistics file (--stats) gives the production size of " + some_of(tables));
     }
+    std::set<std::string> keys;
+    for (const FileOutcome& file : outcome_.files)
+      keys.insert(file.uncounted_keys.begin(), file.uncounted_keys.end());
+    if (!keys.empty()) {
+      notes.push_back("large joins were taken not to explode, since the statistics give no `distinct` for " +
+                      some_of({keys.begin(), keys.end()}));
+    }
     if (const size_t count = outcome_.unjudged_broadcasts(); count != 0) {
       notes.push_back(
           fmt::format("{} of unknown size could not be judged; --require-sizes makes that an error",

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -92,6 +93,7 @@ struct FileOutcome {
   bool judged = false;  ///< Something in it was.
 
   std::vector<std::string> uncovered_tables;
+  std::set<std::string> uncounted_keys;
   size_t unjudged_broadcasts = 0;
   bool presumed_small = false;
   bool from_logical = false;

@@ -69,7 +69,7 @@ Findings check_missed_broadcast(const Subject& subject) {
                       describe_input(plan, large), format_bytes(*large_bytes), describe_input(plan, small),
                       format_bytes(*subject.sizes[small].bytes.judged.value));
       finding.evidence = {rows_evidence(subject, large), rows_evidence(subject, small)};
-      advise_on_missed_broadcast(subject, small, JoinSql(subject, id).alias(side), finding);
+      advise_on_missed_broadcast(subject, small, JoinSql(subject, id).hint_target(side), finding);
       findings.push_back(std::move(finding));
       break;
     }

@@ -10,15 +10,19 @@
 namespace planlint {
 namespace {
 
-/// The columns of the first scans below a node.
+/// The columns of the first scans below a node, or the keys of the aggregates above those.
 std::vector<std::string_view> scanned_columns(const Plan& plan, NodeId top) {
   std::vector<std::string_view> names;
   std::vector<NodeId> pending{top};
   for (int budget = 100; budget > 0 && !pending.empty() && names.size() < 1000; --budget) {
     const Node& node = plan[pending.back()];
     pending.pop_back();
-    pending.insert(pending.end(), node.children.begin(), node.children.end());
-    for (const Expr& column : node.op == Op::Scan ? node.output : Exprs()) names.push_back(column.text);
+    const Aggregate* aggregate = node.as<Aggregate>();
+    if (aggregate == nullptr) pending.insert(pending.end(), node.children.begin(), node.children.end());
+    for (const Expr& column : aggregate != nullptr  ? aggregate->keys
+                              : node.op == Op::Scan ? node.output
+                                                    : Exprs())
+      names.push_back(column.text);
   }
   return names;
 }
@@ -43,7 +47,10 @@ class Adviser {
     if (find([&](const Expr& part) { return is_key_equality(part); }) != nullptr) return hint();
     if (join_.type == JoinType::LeftAnti && find(is_null_aware) != nullptr) return not_in(parts);
     if (const Expr* either = find([&](const Expr& part) { return is_or_of_keys(part); }))
-      return or_of_keys(*either, parts);
+      return or_of_keys(*either, *either, parts);
+    if (const Expr* list =
+            find([&](const Expr& part) { return part.is_call("in") && is_or_of_keys(as_or(part)); }))
+      return or_of_keys(as_or(*list), *list, parts);
     if (advise_on_ranges(sql_, *condition_, finding_)) return;
     if (const Expr* call =
             find([&](const Expr& part) { return part.is_call("array_contains") && spans_sides(part); }))
@@ -89,6 +96,14 @@ class Adviser {
     return expr.is_call("or") && std::ranges::any_of(expr.args, has_key) &&
            std::ranges::all_of(expr.args,
                                [&](const Expr& option) { return has_key(option) || sql_.side_of(option); });
+  }
+
+  /// `x IN (a, b)` as `x = a OR x = b`.
+  Expr as_or(const Expr& list) {
+    std::vector<Expr> options;
+    for (size_t i = 1; i < std::min<size_t>(list.args.size(), 20); ++i)
+      options.push_back(make_call("=", {{list.args[0], list.args[i]}}, arena_));
+    return make_call("or", options, arena_);
   }
 
   std::string from(std::string_view keyword) const {
@@ -138,18 +153,18 @@ class Adviser {
     finding_.rewrite = not_exists(sql_, join(equalities, " AND "));
   }
 
-  void or_of_keys(const Expr& either, Exprs parts) {
+  void or_of_keys(const Expr& either, const Expr& written, Exprs parts) {
     const bool inner = join_.type == JoinType::Inner || join_.type == JoinType::Cross;
     finding_.cause =
         fmt::format("{} is an OR of keys, and Spark can hash or sort only on a key that every pair shares",
-                    sql_.quoted(either));
+                    sql_.quoted(written));
     finding_.fix = "join once on each key, leaving out the pairs that an earlier key matched";
     if (!inner) finding_.fix += kRestoreUnmatchedRows;
     std::string earlier;
     for (const Expr& option : either.args.first(std::min<size_t>(either.args.size(), 5))) {
       finding_.rewrite +=
           fmt::format("{}SELECT ... {} ON {}{}{}", earlier.empty() ? "" : "\nUNION ALL\n", from("JOIN"),
-                      sql_.qualified(option), other_parts(parts, either), earlier);
+                      sql_.qualified(option), other_parts(parts, written), earlier);
       earlier += fmt::format("\n  AND ({}) IS NOT TRUE", sql_.qualified(option));
     }
     if (either.args.size() > 5) finding_.rewrite += "\nUNION ALL ...";
@@ -211,6 +226,7 @@ class Adviser {
   JoinSql sql_;
   const Expr* condition_;
   Finding& finding_;
+  Arena arena_;
 };
 
 }  // namespace

@@ -211,3 +211,19 @@ def test_bash_completion(work, line, expected):
         f'COMP_WORDS=(planlint {line}); COMP_CWORD={len(line.split())}; _planlint; echo "${{COMPREPLY[@]}}"'
     )
     assert subprocess.check_output(["bash", "-c", script], text=True).strip() == expected
+
+
+def test_a_large_join_whose_keys_are_not_counted_is_named(work):
+    plan = work.write(
+        "q.txt",
+        "== Physical Plan ==\nSortMergeJoin [land#1], [land#2], Inner\n"
+        ":- FileScan parquet shop.orders[land#1]\n+- FileScan parquet shop.rates[land#2]\n",
+    )
+
+    def notes(rates):
+        stats = work.write("stats.yaml", f"tables: {{orders: {{rows: 1e9}}, rates: {rates}}}")
+        return " ".join(work.report("check", plan, "--stats", stats).get("notes", []))
+
+    assert "no `distinct` for rates.land" in notes("{rows: 1e5}")
+    assert not notes("{rows: 5}")
+    assert not notes("{rows: 1e5, columns: {land: {distinct: 1e5}}}")

@@ -79,6 +79,7 @@ def test_the_cause_and_the_fix_fit_the_query(work, name, line, cause, rewrite):
             "OR of keys",
             "ON a.email = b.email AND a.phone >= b.phone",
         ),
+        ("email#7 IN (email#80,phone#81)", "OR of keys", "ON a.email = b.phone"),
     ],
 )
 def test_the_part_that_hides_the_key_is_the_cause(work, condition, cause, rewrite):

@@ -148,6 +148,11 @@ TEST_CASE("a computed key has the values that its function leaves") {
   CHECK(values("named_struct(start, (precisetimestampconversion(at#32, TimestampType, LongType) % "
                "604800000000))") == about(522));
   CHECK(values("FLOOR((rand(7) * 49.5))") == about(50));
+  CHECK(values("to_date(at#32)") == about(3653));
+  CHECK(values("extract(YEAR, at#32)") == about(11));
+  CHECK(values("last_day(day#3)", kOrders) == about(48.5));
+  CHECK(values("substr(cast(at#32 as string), 1, 7)") == about(120));
+  CHECK(values("FLOOR((cast(datediff(current_date(Some(UTC)), day#3) as double) / 100.0))", kOrders) == 15);
   std::string deep = "page#33";
   for (int i = 0; i < 100; ++i) deep += ".part";  // Each level must be looked at once.
   CHECK(values(deep) == -1);
@@ -217,6 +222,20 @@ TEST_CASE("an alias that simple mode leaves undefined is the one result of its t
   CHECK(rows_of(over("Filter (n#9L > 100000)", counted)) ==
         rows_of(over("Filter (count(1)#9L > 100000)", counted)));
   CHECK(rows_of(over("Filter (n#9L > 100000)", counted)) < 1e9 / 100'000);
+}
+
+TEST_CASE("the columns of a key do not go together, and an open range reaches every later day") {
+  const Statistics rates = read_statistics(Document("stats", R"(
+tables:
+  rates: {rows: 1e5, columns: {land: {distinct: 100}, day: {distinct: 1000, min: 0, max: 999}}}
+  terms: {rows: 10, columns: {start: {min: 0, max: 0}, end: {min: 99, max: 99, null_share: 0.5}}}
+)"));
+  const auto rows = [&](const std::string& tree) { return *size_of(tree, rates).rows.estimate.value; };
+  const std::string scan = "FileScan parquet rates[land#1,day#2] ReadSchema: struct<land:string,day:int>";
+  const std::string terms = "FileScan parquet terms[start#3,end#4] ReadSchema: struct<start:int,end:int>";
+  CHECK(rows(over("Filter ((land#1 = a) AND (day#2 = 5))", scan)) == about(1));
+  for (const std::string test : {"(day#2 <= coalesce(end#4, 9999))", "(isnull(end#4) OR (day#2 <= end#4))"})
+    CHECK(rows(over("CartesianProduct ((day#2 >= start#3) AND " + test + ")", scan, terms)) == about(5.5e5));
 }
 
 TEST_CASE("a search for duplicates leaves out the pairs of a row with itself") {
