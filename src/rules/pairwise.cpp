@@ -23,9 +23,10 @@ const Figure& side_rows(const Subject& subject, NodeId join, int side) {
   return subject.sizes[subject.plan[join].children[side]].rows.judged;
 }
 
+/// In whole rows, so that an estimate of 1.02 is one row.
 double smaller_side(const Subject& subject, NodeId join) {
-  return std::min(at_most(side_rows(subject, join, 0)).value_or(INFINITY),
-                  at_most(side_rows(subject, join, 1)).value_or(INFINITY));
+  return std::round(std::min(at_most(side_rows(subject, join, 0)).value_or(INFINITY),
+                             at_most(side_rows(subject, join, 1)).value_or(INFINITY)));
 }
 
 PairwiseJoin with_condition(const Plan& plan, NodeId id) {
