@@ -233,7 +233,8 @@ def test_a_product_with_the_one_row_of_a_whole_key_is_silent(work):
     plan = work.write(
         "q.txt",
         "== Physical Plan ==\nCartesianProduct\n:- FileScan parquet shop.orders[id#1]\n"
-        "+- Filter ((land#2 = NL) AND (day#3 = 2024-05-01))\n   +- FileScan parquet shop.rates[land#2,day#3]\n",
+        "+- Filter ((land#2 = NL) AND (day#3 = 2024-05-01))\n"
+        "   +- FileScan parquet shop.rates[land#2,day#3]\n",
     )
     rates = "{rows: 1.2e5, columns: {land: {distinct: 100}, day: {distinct: 1000}}}"
     stats = work.write("stats.yaml", f"tables: {{orders: {{rows: 8e9}}, rates: {rates}}}")
