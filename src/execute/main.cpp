@@ -10,6 +10,7 @@
 #include "cli/forward.h"
 #include "execute/data/collect_statistics.h"
 #include "execute/measure_plan.h"
+#include "report/escape.h"
 
 namespace planlint {
 namespace {
@@ -23,7 +24,15 @@ void limit_memory(const std::string& size) {
 
 TableStatistics read_table(const Catalog::Entry& entry) {
   try {
-    return collect_statistics(entry.name, Table(entry.path));
+    const Table table(entry.path);
+    TableStatistics statistics = collect_statistics(entry.name, table);
+    for (const ColumnStatistics& column : statistics.columns) {
+      if (const std::string help = column.type == "string" ? table.doubt_about(column.name) : "";
+          !help.empty())
+        print("note: " + log_text(entry.name + "." + column.name) + " is taken for text; if it is not, " +
+              help + "\n");
+    }
+    return statistics;
   } catch (const OverLimit& reason) {
     throw InputError(entry.path, 0, std::string("cannot count this table's values: ") + reason.what(),
                      "raise --memory, or run ANALYZE TABLE in Spark and give its DESCRIBE EXTENDED");

@@ -417,6 +417,18 @@ def test_statistics_hold_figures_and_no_text(work):
     assert "Ann" not in work.read("s.json")
 
 
+def test_statistics_name_a_column_whose_spelling_is_in_doubt(work):
+    work.write("data/orders.csv", "zip;day;amount\n01234;01/02/2024;9,5\n04321;3/12/2024;1.200,00\n")
+    notes = [
+        line
+        for line in work.run("stats", "--data", "data", "--output", "s.json").stdout.splitlines()
+        if "note:" in line
+    ]
+    assert len(notes) == 2
+    assert all(word in notes[0] for word in ("orders.day", "2024-12-31"))
+    assert all(word in notes[1] for word in ("orders.amount", "decimal comma"))
+
+
 def test_statistics_are_refused_past_the_memory_limit(work):
     work.write("data/long.csv", table("id", ([n] for n in range(300_000))))
     done = work.run("stats", "--data", "data", "--output", "s.json", "--memory", "2MiB")

@@ -2,6 +2,7 @@
 
 #include <arrow/util/uri.h>
 #include <fmt/core.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 
@@ -202,6 +203,24 @@ TypePtr Table::type_of(std::string_view name) const {
     }
   }
   return texts.empty() ? type : infer_type(*as_texts(concatenate(texts)));
+}
+
+std::string Table::doubt_about(const std::string& name) const {
+  if (parts_.empty() || !parts_[0].file->data->untyped) return "";
+  const std::vector<TableColumn> column = {{name, arrow::utf8()}};
+  const auto texts = as_texts(open(parts_[0], column)[0](std::min(part_rows(0), kBatchRows)));
+  static const RE2 kDate(R"(\d\d?[-/.]\d\d?[-/.](\d\d){1,2}( .*)?)"),
+      kNumber(R"(-?\d+([.,]\d{3})*([.,]\d+)?)");
+  const auto all_match = [&](const RE2& pattern) {
+    return texts->null_count() < texts->length() && std::all_of(texts->begin(), texts->end(), [&](auto text) {
+             return !text || spells_null(*text) ||
+                    RE2::FullMatch(re2::StringPiece(text->data(), text->size()), pattern);
+           });
+  };
+  const bool has_comma =
+      std::any_of(texts->begin(), texts->end(), [](auto text) { return contains(text.value_or(""), ","); });
+  if (all_match(kDate)) return spelling_help(arrow::date32());
+  return has_comma && all_match(kNumber) ? spelling_help(arrow::float64()) : "";
 }
 
 std::vector<ColumnCursor> Table::open(const Part& part, const std::vector<TableColumn>& columns) const {

@@ -40,6 +40,9 @@ class Table {
   /// What the files say, or what the text of a CSV column or of the partition folders suggests.
   TypePtr type_of(std::string_view name) const;
 
+  /// Why a CSV column that passes for text may be meant as dates or numbers; empty if it does not look so.
+  std::string doubt_about(const std::string& name) const;
+
   size_t parts() const { return parts_.size(); }
   int64_t part_rows(size_t part) const;
 
