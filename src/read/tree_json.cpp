@@ -85,6 +85,7 @@ class TreeJsonReader {
     }
     std::string_view name = simple_class_name(class_name);
     consume_suffix(name, "Exec");
+    name = trim(name);
     if (name.empty()) throw InputError("", node.span.line, "the plan is damaged: an operator has no class");
     node.name = arena().copy_text(name);
     const OperatorKind kind = classify_operator(node.name);
