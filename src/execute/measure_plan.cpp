@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/text.h"
 #include "execute/projection/projector.h"
 
 namespace planlint {
@@ -17,13 +16,12 @@ void record_count(Measured& measured, const BoundNode& bound, const SparkConf& c
     return;
   }
   measured.rows = bound.rows();
-  std::vector<std::string> assumptions = {caveats.in_words(Assumption::Kind::Choice)};
+  Caveats all = caveats;
   if (const Broadcasting* broadcast = bound.broadcast.get(); broadcast && broadcast->relation) {
     measured.bytes = broadcast->builds_nothing() ? 0 : relation_bytes(*broadcast->relation, conf);
-    assumptions.push_back(broadcast->relation_caveats.in_words(Assumption::Kind::Guess));
+    all.add(broadcast->relation_caveats);
   }
-  std::erase(assumptions, "");
-  measured.assumption = arena.copy_text(join(assumptions, "; "));
+  measured.assumption = arena.copy_text(all.in_words());
 }
 
 void record_counts(Plan& plan, const BoundPlan& run, const SparkConf& conf) {

@@ -130,6 +130,24 @@ def test_parquet_counts_the_same_however_it_is_cut_and_encoded(verify, work, gro
         assert verify(key_join(right=tree(f"Filter {test}", SCAN_CUSTOMERS))).counts == [expected], test
 
 
+def test_a_parquet_column_that_is_longer_than_its_footer_says_is_refused(verify, work):
+    pa, parquet = pytest.importorskip("pyarrow"), pytest.importorskip("pyarrow.parquet")
+    (work.path / "data/customers.csv").unlink()
+    path = work.path / "data/customers.parquet"
+    parquet.write_table(pa.table({"cust": [10] * 300, "name": ["Ann"] * 300}), path)
+    # The last 300 in the footer is the row group's count, in Thrift's spelling. Make it 292.
+    path.write_bytes(b"\x16\xc8\x04".join(path.read_bytes().rsplit(b"\x16\xd8\x04", 1)))
+    assert parquet.ParquetFile(path).metadata.row_group(0).num_rows == 292
+    assert "too many values" in verify(key_join()).errors
+
+
+def test_a_broadcast_names_the_choice_that_its_bytes_rest_on(verify):
+    groups = tree("HashAggregate(keys=[cust#5L], functions=[first(name#6)])", SCAN_CUSTOMERS)
+    built = tree("BroadcastExchange IdentityBroadcastMode", tree("Project [first(name#6)#7]", groups))
+    report = verify(tree("BroadcastNestedLoopJoin BuildRight, Cross", SCAN_ORDERS, built)).report
+    assert report["plans"][0]["broadcasts"][0]["assumption"] == "first() picks the first row of the data"
+
+
 def test_a_bad_value_far_into_a_file_has_its_line(verify):
     header, row = ORDERS.splitlines(keepends=True)[:2]
     done = verify(RECENT, orders=header + row * 200_000 + row.replace("9.5", "much"))

@@ -242,8 +242,10 @@ std::vector<ColumnCursor> Table::open(const Part& part, const std::vector<TableC
   for (size_t i = 0; i < stored.size(); ++i) {
     cursors[places[i]] = [&, next = stored[i], &column = columns[places[i]],
                           row = int64_t{0}](int64_t rows) mutable {
-      const ArrayPtr values = next(rows);
-      if (values->length() != rows) throw CannotRun("a column has too few values");
+      // Asking for one more at the end shows a column that is longer than its part.
+      const bool is_last = row + rows == part.file->data->part_rows[part.index];
+      const ArrayPtr values = next(rows + is_last);
+      if (values->length() != rows) throw CannotRun("a column has too few or too many values");
       return conform(values, column, part, std::exchange(row, row + rows));
     };
   }

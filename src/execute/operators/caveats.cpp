@@ -28,10 +28,10 @@ Caveats Caveats::only_if(const std::function<bool()>& condition) const {
   return narrowed;
 }
 
-std::string Caveats::in_words(Assumption::Kind kind) const {
+std::string Caveats::in_words(std::optional<Assumption::Kind> kind) const {
   std::vector<std::string> texts;
   for (const auto& each : assumptions_) {
-    if (each->kind == kind && std::ranges::count(texts, each->text) == 0 && each->matters())
+    if ((!kind || each->kind == kind) && std::ranges::count(texts, each->text) == 0 && each->matters())
       texts.push_back(each->text);
   }
   return join(texts, "; ");

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -33,8 +34,8 @@ class Caveats {
   /// The same, but its assumptions matter only if `condition` holds too.
   Caveats only_if(const std::function<bool()>& condition) const;
 
-  /// After the run: the assumptions of a kind that mattered, in words.
-  std::string in_words(Assumption::Kind kind) const;
+  /// After the run: the assumptions that mattered, in words; all of them, or those of one kind.
+  std::string in_words(std::optional<Assumption::Kind> kind = std::nullopt) const;
 
   bool totals = false;  ///< It rests on a count or sum, which would be larger on the full data.
   bool neighbours =
