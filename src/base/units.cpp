@@ -92,7 +92,7 @@ std::optional<double> parse_days(std::string_view text) {
   if (!date.ok()) return std::nullopt;
   const double days = static_cast<double>(std::chrono::sys_days(date).time_since_epoch().count());
   if (field(17, 2) < 0) return days;
-  return days + (field(11, 2) * 3600 + field(14, 2) * 60 + field(17, 2)) / 86400;
+  return days + (field(11, 2) * 3600 + field(14, 2) * 60 + field(17, 2)) / kSecondsPerDay;
 }
 
 }  // namespace planlint

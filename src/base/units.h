@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -9,6 +10,10 @@ namespace planlint {
 constexpr double kKiB = 1024;
 constexpr double kMiB = 1024 * kKiB;
 constexpr double kGiB = 1024 * kMiB;
+
+constexpr double kSecondsPerDay = 86'400;
+constexpr int64_t kMicrosPerSecond = 1'000'000;
+constexpr int64_t kMicrosPerDay = static_cast<int64_t>(kSecondsPerDay) * kMicrosPerSecond;
 
 /// "200,000", "2.0 billion", "4e14".
 std::string format_count(double count);

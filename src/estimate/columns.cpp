@@ -27,11 +27,6 @@ Column constant(const Expr& literal) {
 const Column* unnamed_column(const Expr& expr, const Relation& input) {
   constexpr size_t kMostSearched = 500;
   if (input.columns().size() > kMostSearched) return nullptr;
-  const auto only = [&](const auto& fits) -> const Column* {
-    const auto found = std::ranges::find_if(input.columns(), fits);
-    return found != input.columns().end() && std::none_of(found + 1, input.columns().end(), fits) ? &*found
-                                                                                                  : nullptr;
-  };
   const auto is_result = [](const Column& column) { return column.id == -1 && !column.name.empty(); };
   const auto named = std::ranges::find_if(input.columns(), [&](const Column& column) {
     const bool is_key = std::ranges::count(input.unique_key, column.id) > 0;
@@ -39,12 +34,12 @@ const Column* unnamed_column(const Expr& expr, const Relation& input) {
   });
   if (named != input.columns().end()) return &*named;
   if (expr.text.ends_with(')')) return nullptr;
-  const auto has_its_type = [&](const Column& column) {
-    return (column.type.kind == TypeKind::Long) == (expr.type.kind == TypeKind::Long);
+  const auto fits = [&](const Column& column) {
+    return (is_result(column) || column.name == "_groupingexpression") &&
+           (column.type.kind == TypeKind::Long) == (expr.type.kind == TypeKind::Long);
   };
-  return only([&](const Column& column) {
-    return (is_result(column) || column.name == "_groupingexpression") && has_its_type(column);
-  });
+  if (std::ranges::count_if(input.columns(), fits) != 1) return nullptr;
+  return &*std::ranges::find_if(input.columns(), fits);
 }
 
 Column undefined_column(const Expr& expr, const Relation& input) {

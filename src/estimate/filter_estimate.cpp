@@ -3,9 +3,9 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "base/units.h"
 #include "estimate/columns.h"
 #include "estimate/distribution.h"
-#include "estimate/time_functions.h"
 
 namespace planlint {
 namespace {

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "base/units.h"
 #include "estimate/columns.h"
 #include "estimate/layout.h"
 #include "estimate/time_functions.h"
@@ -182,10 +183,10 @@ Column call_column(const Expr& call, const Relation& input) {
     const Column rounded = coarse(column_of(args[0], input), std::pow(10, -*literal_number(args[1])));
     return linear(rounded, 1, rounded.step / 2);
   }
-  if (name == "." && args[0].is_column() && column_of(args[0], input).step > 0) {  // window.start
+  if (name == "." && args[0].is_column()) {
     Column start = column_of(args[0], input);
     start.width = 0;
-    return start;
+    if (start.step > 0) return start;  // window.start
   }
   if (name == "sequence" && args.size() > 1) return sequence(args, input);
 

@@ -6,8 +6,6 @@
 
 namespace planlint {
 
-constexpr double kSecondsPerDay = 86400;
-
 /// A constant that is added to a number, date or timestamp.
 std::optional<double> offset_in(const Expr& expr);
 

@@ -122,12 +122,8 @@ void add_headroom(PlanSummary& summary, const Plan& plan, const Statistics& stat
     }
   }
   summary.headroom.resize(tried.size());
-  const auto search = [&](size_t i) { summary.headroom[i] = growth.search(tried[i]); };
-  if (plan.nodes.size() > kOperatorsWorthThreads) {
-    parallel_for(tried.size(), search);
-  } else {
-    for (size_t i = 0; i < tried.size(); ++i) search(i);
-  }
+  for_each_index(tried.size(), plan.nodes.size() > kOperatorsWorthThreads,
+                 [&](size_t i) { summary.headroom[i] = growth.search(tried[i]); });
   std::ranges::stable_sort(summary.headroom, {}, &Headroom::factor);
 }
 

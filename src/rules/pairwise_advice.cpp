@@ -67,7 +67,8 @@ class Adviser {
       return std::ranges::any_of(
           part.args, [&](const Expr& arg) { return arg.kind == ExprKind::Call && uses_both_sides(arg); });
     };
-    find(orders) != nullptr&& find(measures) == nullptr ? inequality() : function();
+    if (find(orders) != nullptr && find(measures) == nullptr) return inequality();
+    function();
   }
 
  private:

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "base/units.h"
 #include "estimate/columns.h"
 #include "rules/pairwise_advice.h"
 
@@ -30,7 +31,7 @@ class Buckets {
     const JoinColumn* end = sql.column_in(*range.end);
     const TypeKind kind = range.start->is_call("cast") ? range.start->type.kind : start->type.kind;
     function_ = kind == TypeKind::Date ? "unix_date" : kind == TypeKind::Timestamp ? "unix_seconds" : "";
-    const double unit = kind == TypeKind::Timestamp ? 86400 : 1;
+    const double unit = kind == TypeKind::Timestamp ? kSecondsPerDay : 1;
     width_ = kind == TypeKind::Date        ? "30"
              : kind == TypeKind::Timestamp ? "3600"
              : Type{kind}.is_integral()    ? "1000"

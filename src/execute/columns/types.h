@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "base/units.h"
 #include "execute/columns/arrow.h"
 #include "plan/type.h"
 
@@ -45,9 +46,6 @@ inline bool is_number(const TypePtr& type) {
 
 constexpr int kMaxPrecision = 38;
 constexpr int kMaxLongDigits = 18;
-constexpr int64_t kMicrosPerSecond = 1'000'000;
-constexpr int64_t kMicrosPerDay = 86'400 * kMicrosPerSecond;
-
 constexpr int64_t floor_divide(int64_t a, int64_t b) { return a / b - (a % b != 0 && (a < 0) != (b < 0)); }
 
 }  // namespace planlint

@@ -12,6 +12,8 @@
 namespace planlint {
 namespace {
 
+bool shifts(std::string_view function) { return function == "lag" || function == "lead"; }
+
 /// Sums over runs. A tree of partial sums keeps one NaN, or one huge value, out of the frames that lack it.
 template <class Number>
 class FrameSums {
@@ -67,8 +69,7 @@ class WindowFunction {
     return false;
   }
 
-  bool shifts() const { return call_.name == "lag" || call_.name == "lead"; }
-  bool shifts_nulls() const { return shifts() && argument(0)->null_count() > 0; }
+  bool shifts_nulls() const { return shifts(call_.name) && argument(0)->null_count() > 0; }
 
  private:
   template <class ArrowType, class Value>
@@ -92,7 +93,7 @@ class WindowFunction {
                      counts(values), values->type());
     }
     if (name == "min" || name == "max") return extremes(name == "max");
-    if (shifts()) return shifted();
+    if (shifts(name)) return shifted();
     if (call_.picks_a_row()) return frame_ends(name.starts_with("last"));
     throw CannotRun("the executor cannot run " + shorten(name, 60) + "() over a window");
   }
@@ -225,7 +226,7 @@ class WindowRows : public Operator {
   ColumnInfo describe_window(const Expr& over) {
     ColumnInfo result{.id = workspace_.new_id(), .hidden = true};
     result.caveats.windows = true;
-    result.caveats.neighbours = over.args[0].is_call("lag") || over.args[0].is_call("lead");
+    result.caveats.neighbours = shifts(over.args[0].text);
     try {
       walk(over, [&](const Expr& part) {
         if (!part.is_column()) return;

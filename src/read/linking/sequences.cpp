@@ -9,6 +9,7 @@
 
 #include "base/murmur.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "read/linking/linking.h"
 
 namespace planlint {
@@ -18,8 +19,6 @@ using std::chrono::months;
 using std::chrono::sys_days;
 using std::chrono::year;
 using std::chrono::year_month;
-
-constexpr int64_t kMicrosInDay = 86'400'000'000;
 
 /// Its ends are numbers, or days since 1970.
 struct Sequence {
@@ -67,7 +66,7 @@ class KnownSequences {
       days.push_back(first_day(from + months(i)));
       add({TypeKind::Date, days[0], days[i], true}, i + 1, [&](uint32_t at) { return days[at]; });
       add({TypeKind::Timestamp, days[0], days[i], true}, i + 1,
-          [&](uint32_t at) { return days[at] * kMicrosInDay; });
+          [&](uint32_t at) { return days[at] * kMicrosPerDay; });
     }
   }
 

@@ -14,8 +14,6 @@
 namespace planlint {
 namespace {
 
-constexpr double kMicrosecondsPerDay = 86400e6;
-
 std::string_view consume_cell(std::string_view& row, std::string_view separator) {
   while (row.starts_with(' ')) row.remove_prefix(1);
   const bool quoted = consume(row, "\"");
@@ -195,7 +193,7 @@ class DescribeReader {
         const std::optional<double> number =
             contains(value, "distinct_count") ? leading_number(after(value, bound)) : std::nullopt;
         if (number && (bound == "upper_bound: " || column.quantiles.empty())) {
-          column.quantiles.push_back(*number / (kind == TypeKind::Timestamp ? kMicrosecondsPerDay : 1));
+          column.quantiles.push_back(*number / (kind == TypeKind::Timestamp ? kMicrosPerDay : 1));
         }
       }
     } else {
