@@ -22,7 +22,7 @@ namespace planlint {
 namespace {
 
 const Statistics& shop_statistics() {
-  static const Statistics statistics = read_statistics(Document("fixtures/shop/stats.json"));
+  static const Statistics statistics = read_statistics_if_any("fixtures/shop/stats.json");
   return statistics;
 }
 
@@ -42,7 +42,7 @@ void judge(const Input& input) {
 
 void any_input(std::string_view bytes) { judge(read_stream(ByteStream::over(bytes), "input")); }
 void plan_text(std::string_view bytes) { judge(read_plan_text(std::string(bytes))); }
-void plan_info(std::string_view bytes) { judge(build_logged_plan(read_plan_info(parse_json(bytes), bytes))); }
+void plan_info(std::string_view bytes) { judge(build_logged_plan(read_plan_info(bytes))); }
 void rest_sql(std::string_view bytes) { judge(read_rest_sql(bytes)); }
 void driver_log(std::string_view bytes) { judge(Plan{.incidents = find_incidents(bytes)}); }
 
@@ -71,7 +71,7 @@ void codecs(std::string_view bytes) {
 
 void statistics_file(std::string_view bytes) {
   static const Input star = read_input("fixtures/shop/star.formatted.txt");
-  judge(star.plans.at(0), read_statistics(Document("statistics", std::string(bytes))));
+  judge(star.plans.at(0), read_statistics("statistics", bytes));
 }
 
 void describe(std::string_view bytes) {

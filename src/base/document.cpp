@@ -17,7 +17,7 @@ Document::Document(std::string path, const std::string& text) : path_(std::move(
   std::string_view start = trim(text);
   const bool is_json = consume(start, "{") && trim(start).starts_with('"');
   try {
-    root_ = is_json ? parse_json_document(text) : parse_yaml_document(text);
+    root_ = is_json ? parse_json_document(text, arena_) : parse_yaml_document(text, arena_);
   } catch (InputError& error) {
     error.file = path_;
     throw;
@@ -37,7 +37,7 @@ bool Value::has_keys() const {
 
 Value Value::operator[](std::string_view key) const {
   if (!has_keys()) return {*document_, nullptr, key};
-  for (const DocumentItem& part : item_->parts) {
+  for (const DocumentItem& part : item_->parts()) {
     if (part.key == key) return {*document_, &part, key};
   }
   return {*document_, nullptr, key};
@@ -52,16 +52,16 @@ std::vector<Value> Value::items() const {
 
 std::vector<Value> Value::parts() const {
   std::vector<Value> values;
-  values.reserve(item_->parts.size());
-  for (const DocumentItem& part : item_->parts)
-    values.emplace_back(*document_, &part, is_map() ? std::string_view(part.key) : key_);
+  values.reserve(item_->part_count);
+  for (const DocumentItem& part : item_->parts())
+    values.emplace_back(*document_, &part, is_map() ? part.key : key_);
   return values;
 }
 
 void Value::allow_keys(std::initializer_list<std::string_view> keys) const {
   if (!has_keys()) return;
-  for (const DocumentItem& part : item_->parts) {
-    if (std::ranges::find(keys, std::string_view(part.key)) != keys.end()) continue;
+  for (const DocumentItem& part : item_->parts()) {
+    if (std::ranges::find(keys, part.key) != keys.end()) continue;
     Value(*document_, &part, part.key)
         .fail(fmt::format("unknown key '{}'", part.key),
               comma_help(part.key).empty() ? suggest(part.key, keys) : comma_help(part.key));

@@ -70,6 +70,7 @@ class Document {
  private:
   friend class Value;
   std::string path_;
+  Arena arena_;
   DocumentItem root_;
 };
 

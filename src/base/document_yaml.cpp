@@ -16,7 +16,7 @@ namespace {
 
 class YamlEvents : public YAML::EventHandler {
  public:
-  explicit YamlEvents(size_t text_bytes) : budget_(1000 + 10 * text_bytes) {}
+  YamlEvents(size_t text_bytes, Arena& arena) : items(arena), budget_(1000 + 10 * text_bytes) {}
 
   void OnDocumentStart(const YAML::Mark& mark) override { first_line = mark.line + 1; }
   void OnDocumentEnd() override {}
@@ -26,13 +26,13 @@ class YamlEvents : public YAML::EventHandler {
 
   void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
                 const std::string& text) override {
-    add({Kind::Scalar, mark.line + 1, text}, anchor);
+    add(items.scalar(Kind::Scalar, mark.line + 1, text), anchor);
   }
 
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     if (!anchored_.contains(anchor))
       throw InputError("", mark.line + 1, "an alias stands inside its own anchor");
-    pay_for_copy(anchored_[anchor], mark.line + 1);
+    pay_for_alias(anchored_[anchor], mark.line + 1);
     items.add(anchored_[anchor]);
   }
 
@@ -61,21 +61,18 @@ class YamlEvents : public YAML::EventHandler {
  private:
   using Kind = DocumentItem::Kind;
 
-  void add(DocumentItem item, YAML::anchor_t anchor) {
-    if (anchor != YAML::NullAnchor) {
-      pay_for_copy(item, item.line);
-      anchored_[anchor] = item;
-    }
-    items.add(std::move(item));
+  void add(const DocumentItem& item, YAML::anchor_t anchor) {
+    if (anchor != YAML::NullAnchor) anchored_[anchor] = item;
+    items.add(item);
   }
 
   /// The budget stops aliases that expand without end.
-  void pay_for_copy(const DocumentItem& item, int line, size_t depth = 0) {
+  void pay_for_alias(const DocumentItem& item, int line, size_t depth = 0) {
     const size_t cost = 1 + (item.key.size() + item.text.size()) / 64;
     if (cost > budget_ || depth > kMaxDocumentDepth)
       throw InputError("", line, "the YAML nests too deeply, or its aliases expand too far");
     budget_ -= cost;
-    for (const DocumentItem& part : item.parts) pay_for_copy(part, line, depth + 1);
+    for (const DocumentItem& part : item.parts()) pay_for_alias(part, line, depth + 1);
   }
 
   size_t budget_;
@@ -85,17 +82,17 @@ class YamlEvents : public YAML::EventHandler {
 
 }  // namespace
 
-DocumentItem parse_yaml_document(const std::string& text) {
+DocumentItem parse_yaml_document(const std::string& text, Arena& arena) {
   // Without the mark of a document's end, yaml-cpp lets a quote that is never closed swallow the rest.
   std::istringstream stream(text + "\n...\n");
   try {
     YAML::Parser parser(stream);
-    YamlEvents first(text.size());
+    YamlEvents first(text.size(), arena);
     parser.HandleNextDocument(first);
     // Empty documents may follow. A stray comma gives them without end, all on its line.
     for (int last_line = 0;;) {
-      YamlEvents next(text.size());
-      if (!parser.HandleNextDocument(next)) return std::move(first.items.root);
+      YamlEvents next(text.size(), arena);
+      if (!parser.HandleNextDocument(next)) return first.items.root;
       if (next.items.root.kind != DocumentItem::Kind::Null || next.first_line == last_line)
         throw InputError("", next.first_line, "the file holds more than one YAML document");
       last_line = next.first_line;

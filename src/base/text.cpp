@@ -13,8 +13,6 @@
 namespace planlint {
 namespace {
 
-char lower_letter(char c) { return is_upper(c) ? static_cast<char>(c - 'A' + 'a') : c; }
-
 std::optional<double> read_number(std::string_view text, bool whole) {
   if (text.empty() || is_letter(text[0])) return std::nullopt;
   double value = 0;
@@ -39,12 +37,12 @@ int line_at(std::string_view text, size_t offset) {
 
 std::string lower(std::string_view text) {
   std::string result(text);
-  std::ranges::transform(result, result.begin(), lower_letter);
+  std::ranges::transform(result, result.begin(), [](char c) { return lower_letter(c); });
   return result;
 }
 
 bool equals_ignoring_case(std::string_view a, std::string_view b) {
-  return std::ranges::equal(a, b, {}, lower_letter, lower_letter);
+  return std::ranges::equal(a, b, [](char x, char y) { return lower_letter(x) == lower_letter(y); });
 }
 
 bool one_ends_the_other(std::string_view a, std::string_view b, char separator) {

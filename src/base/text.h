@@ -12,6 +12,7 @@ namespace planlint {
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }
 constexpr bool is_letter(char c) { return is_upper(c) || (c >= 'a' && c <= 'z'); }
+constexpr char lower_letter(char c) { return is_upper(c) ? static_cast<char>(c - 'A' + 'a') : c; }
 
 /// A table, since the readers ask this of nearly every byte.
 inline constexpr std::array<bool, 256> kWordCharacters = [] {

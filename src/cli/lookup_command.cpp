@@ -3,6 +3,7 @@
 #include <memory>
 #include <nlohmann/json.hpp>
 
+#include "base/files.h"
 #include "cli/commands.h"
 #include "gate/project.h"
 #include "job/journal.h"
@@ -22,7 +23,7 @@ struct Lookup {
 
 /// Answers the events of job/journal.h until its input ends, and keeps them in the scratch folder.
 int serve(const Scratch& scratch) {
-  const Statistics statistics = read_statistics(Document(scratch.statistics()));
+  const Statistics statistics = read_statistics(scratch.statistics(), read_text_file(scratch.statistics()));
   ProjectTables tables(statistics);
   if (const std::string upstream = left_by_job(scratch.upstream()); !upstream.empty())
     tables.add_from(upstream);

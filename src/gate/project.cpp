@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "base/files.h"
 #include "stats/contradictions.h"
 #include "stats/statistics_file.h"
 
@@ -44,7 +45,8 @@ void Projects::load(Project& project, const std::string& settings_file) {
   if (!stats.empty()) {
     std::shared_ptr<const Statistics>& shared = statistics_[stats];
     if (!shared) {
-      std::vector<TableStatistics> tables = read_statistics(Document(display_path(stats))).take_tables();
+      const std::string path = display_path(stats);
+      std::vector<TableStatistics> tables = read_tables(path, read_text_file(path));
       for (TableStatistics& table : tables)
         std::ranges::move(drop_contradictions(table), std::back_inserter(project.contradictions));
       shared = std::make_shared<Statistics>(std::move(tables));

@@ -162,7 +162,7 @@ void ProjectTables::add_from(std::string_view json) {
     const std::string name = write.at("entry");
     writes_.try_emplace(lower(name), Writes{name})
         .first->second.others.push_back(
-            {write.at("kind"), read_statistics(Document("", write.at("table"))).tables().at(0)});
+            {write.at("kind"), read_tables("", write.at("table").get<std::string>()).at(0)});
   }
   for (const auto& [key, writes] : writes_) update(writes);
 }

@@ -49,8 +49,7 @@ std::optional<Input> read_json(std::string_view text) {
     if (is_tree_json(json)) return Input{{read_tree_json(json, text)}};
   }
   if (has("planDescription")) return read_rest_sql(text);
-  if (has("nodeName") && has("simpleString"))
-    return Input{{build_logged_plan(read_plan_info(parse_json(text), text))}};
+  if (has("nodeName") && has("simpleString")) return Input{{build_logged_plan(read_plan_info(text))}};
   return {};
 }
 

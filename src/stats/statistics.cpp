@@ -141,8 +141,13 @@ std::string_view indexed_name(std::string_view name) {
   return last_name(name);
 }
 
-std::string index_key(std::string_view name, std::string_view qualifier) {
-  return lower(name) + '\n' + lower(qualifier);
+/// FNV-1a of both in lower case. Unlike a string it takes no allocation, and a search for growth asks often.
+uint64_t index_key(std::string_view name, std::string_view qualifier) {
+  uint64_t hash = 0xcbf29ce484222325;
+  for (const std::string_view part : {name, std::string_view("\n"), qualifier}) {
+    for (const char c : part) hash = (hash ^ static_cast<uint8_t>(lower_letter(c))) * 0x100000001b3;
+  }
+  return hash;
 }
 
 }  // namespace
@@ -209,6 +214,8 @@ bool is_far_smaller(const TableStatistics& table, const TableStatistics& known) 
 }
 
 Statistics::Statistics(std::vector<TableStatistics> tables) : tables_(std::move(tables)) {
+  by_name_.reserve(tables_.size());
+  by_last_name_.reserve(3 * tables_.size());
   for (size_t i = 0; i < tables_.size(); ++i) index(i);
 }
 

@@ -150,7 +150,6 @@ class Statistics {
   const TableStatistics* find(const TableStatistics& table) const;
 
   const std::vector<TableStatistics>& tables() const { return tables_; }
-  std::vector<TableStatistics> take_tables() && { return std::move(tables_); }
 
   /// Gives one of `tables()` other figures. Its name and path must stay as they are.
   void replace(size_t index, TableStatistics table) { tables_[index] = std::move(table); }
@@ -164,7 +163,7 @@ class Statistics {
 
   std::vector<TableStatistics> tables_;
   std::unordered_map<std::string, size_t> by_name_;
-  std::unordered_map<std::string, std::vector<size_t>> by_last_name_;
+  std::unordered_map<uint64_t, std::vector<size_t>> by_last_name_;
 };
 
 }  // namespace planlint

@@ -3,12 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <charconv>
 #include <cmath>
 #include <filesystem>
 #include <unordered_map>
 #include <utility>
 
+#include "base/document.h"
 #include "base/files.h"
 #include "base/json.h"
 #include "base/text.h"
@@ -20,25 +22,86 @@
 namespace planlint {
 namespace {
 
-constexpr int kStatisticsVersion = 2;  // It adds keys to version 1, and changes none.
+constexpr int kStatisticsVersion = 2;  // It adds to version 1, and changes nothing.
+
+/// Synopses and heavy values are nine tenths of a file, and a parser would take them a character at a time.
+/// So each waits here, and the rest of the text holds its number.
+class Bulk {
+ public:
+  explicit Bulk(std::string_view text) {
+    rest = without(text, "\"KLUv/");  // Zstandard's magic number in Base64.
+    rest = without(rest, "heavy: \"");
+  }
+
+  std::string text_of(const Value& value) const {
+    const std::string text = value.text();
+    const size_t number = text.starts_with('#') ? leading_integer(text.substr(1)) : texts_.size();
+    return number < texts_.size() ? texts_[number] : text;
+  }
+
+  std::string rest;
+
+ private:
+  /// Takes out each quoted text whose opening quote is that of `marker`.
+  std::string without(std::string_view text, std::string_view marker) {
+    std::string others;
+    for (size_t at = 0; (at = find_text(text, marker)) != std::string_view::npos;) {
+      const size_t start = at + marker.find('"') + 1;
+      others.append(text.substr(0, start));
+      text.remove_prefix(start);
+      const std::string_view quoted = before(text, "\"");
+      if (contains(quoted, "\\") || contains(quoted, "\n")) continue;  // Another program has rewritten it.
+      text.remove_prefix(quoted.size());
+      others += fmt::format("#{}", texts_.size());
+      texts_.emplace_back(quoted);
+    }
+    return others.append(text);
+  }
+
+  std::vector<std::string> texts_;
+};
 
 double read_bound(const Value& value) {
   const std::optional<double> days = parse_days(value.text());
   return days ? *days : value.number();
 }
 
-HeavyValue read_heavy_value(const Value& entry) {
-  HeavyValue value{.rows = entry.count()};
-  const std::string_view digits = entry.key();
-  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value.hash, 16);
-  if (error != std::errc() || digits.size() != 16 || end != digits.data() + 16) {
-    entry.fail(fmt::format("'{}' is not a hash of 16 hexadecimal digits", digits),
-               "let `planlint stats` write this part");
+constexpr size_t kHashDigits = 16;
+constexpr size_t kKeptHashDigits = std::popcount(kKeptHashBits) / 4;
+
+/// `digits` are the first of the hash, and the others are zeros.
+HeavyValue read_heavy_value(const Value& place, std::string_view digits, std::optional<double> rows) {
+  uint64_t start = 0;
+  const char* end = digits.data() + digits.size();
+  const bool is_hash = (digits.size() == kKeptHashDigits || digits.size() == kHashDigits) &&
+                       std::from_chars(digits.data(), end, start, 16).ptr == end;
+  if (!is_hash || !rows || *rows < 0) {
+    place.fail(
+        fmt::format("'{}' is not a hash of 6 or 16 hexadecimal digits with its rows", shorten(digits, 40)),
+        "let `planlint stats` write this part");
   }
-  return value;
+  return {start << 4 * (kHashDigits - digits.size()), *rows};
 }
 
-ColumnStatistics read_column(const Value& entry) {
+/// A map from hashes to rows, or the same as one text, which is several times as fast to read: "005bce:107
+/// 009ffa:12".
+std::vector<HeavyValue> read_heavy_values(const Value& heavy, const Bulk& bulk) {
+  std::vector<HeavyValue> values;
+  if (!heavy || heavy.is_map()) {
+    for (const Value& entry : heavy.entries())
+      values.push_back(read_heavy_value(entry, entry.key(), entry.count()));
+  } else {
+    const std::string text = bulk.text_of(heavy);
+    for (const std::string_view pair : split(text, " ")) {
+      if (pair.empty()) continue;
+      values.push_back(read_heavy_value(heavy, before(pair, ":"), parse_number(after(pair, ":"))));
+    }
+  }
+  std::ranges::sort(values, {}, &HeavyValue::hash);
+  return values;
+}
+
+ColumnStatistics read_column(const Value& entry, const Bulk& bulk) {
   entry.allow_keys({"type", "distinct", "null_share", "hot_share", "avg_length", "padded_length",
                     "avg_elements", "min", "max", "quantiles", "heavy", "max_degree", "degree_norm"});
   ColumnStatistics column{.name = std::string(entry.key())};
@@ -59,8 +122,7 @@ ColumnStatistics read_column(const Value& entry) {
   if (column.min && column.max && column.min > column.max) entry["min"].fail("min is above max");
   for (const Value& value : entry["quantiles"].items()) column.quantiles.push_back(value.number());
   if (!std::ranges::is_sorted(column.quantiles)) entry["quantiles"].fail("quantiles must be in rising order");
-  for (const Value& value : entry["heavy"].entries()) column.heavy.push_back(read_heavy_value(value));
-  std::ranges::sort(column.heavy, {}, &HeavyValue::hash);
+  column.heavy = read_heavy_values(entry["heavy"], bulk);
   return column;
 }
 
@@ -92,7 +154,7 @@ CountedStep read_step(const Value& entry) {
   return step;
 }
 
-TableStatistics read_table(const Value& entry) {
+TableStatistics read_table(const Value& entry, const Bulk& bulk) {
   entry.allow_keys({"rows", "bytes", "path", "format", "partitioned_by", "bucketed_by", "buckets", "columns",
                     "merge_on_read", "min_rows", "partitions", "partition_rows", "source", "as_of", "history",
                     "steps"});
@@ -118,7 +180,9 @@ TableStatistics read_table(const Value& entry) {
   for (const Value& size : entry["history"].entries()) table.history.push_back(read_dated_size(size));
   std::ranges::stable_sort(table.history, {}, &DatedSize::day);
   for (const Value& step : entry["steps"].entries()) table.steps.push_back(read_step(step));
-  for (const Value& column : entry["columns"].entries()) table.columns.push_back(read_column(column));
+  const std::vector<Value> columns = entry["columns"].entries();
+  table.columns.reserve(columns.size());
+  for (const Value& column : columns) table.columns.push_back(read_column(column, bulk));
   return table;
 }
 
@@ -191,9 +255,11 @@ class StatisticsWriter {
     for (const auto& [name, figure] : kColumnFigures) add(entries, name, number(column.*figure));
     add(entries, "quantiles", list(column.quantiles, number));
     Entries heavy;
-    for (const HeavyValue& value : column.heavy)
-      heavy.push_back(fmt::format("\"{:016x}\": {}", value.hash, number(value.rows)));
-    if (!heavy.empty()) add(entries, "heavy", "{" + join(heavy, ", ") + "}");
+    for (const HeavyValue& value : column.heavy) {
+      const size_t digits = (value.hash & ~kKeptHashBits) == 0 ? kKeptHashDigits : kHashDigits;
+      heavy.push_back(fmt::format("{:016x}", value.hash).substr(0, digits) + ":" + number(value.rows));
+    }
+    add(entries, "heavy", text(join(heavy, " ")));
     return "{" + join(entries, ", ") + "}";
   }
 
@@ -248,16 +314,20 @@ std::string schema_named_in(const std::string& path, const std::string& text) {
 
 }  // namespace
 
-Statistics read_statistics(const Document& document) {
+std::vector<TableStatistics> read_tables(const std::string& path, std::string_view text) {
+  const Bulk bulk(text);
+  const Document document(path, bulk.rest);
   const Value root = document.root();
   if (!root.is_map())
     root.fail("this is not a statistics file", "start with:  tables: {orders: {rows: 2e9}}");
   root.allow_version(kStatisticsVersion);
   root.allow_keys({"version", "tables", "synopses", "$schema"});
+  const std::vector<Value> entries = root["tables"].entries();
   std::vector<TableStatistics> tables;
-  std::unordered_map<std::string, size_t> places;
-  for (const Value& entry : root["tables"].entries()) {
-    const std::string& name = tables.emplace_back(read_table(entry)).name;
+  tables.reserve(entries.size());
+  std::unordered_map<std::string, size_t> places(entries.size());
+  for (const Value& entry : entries) {
+    const std::string& name = tables.emplace_back(read_table(entry, bulk)).name;
     if (!places.emplace(lower(name), places.size()).second)
       entry.fail("the table '" + name + "' is given twice");
   }
@@ -265,15 +335,15 @@ Statistics read_statistics(const Document& document) {
     const auto place = places.find(lower(entry.key()));
     if (place == places.end()) continue;  // Its table was deleted.
     tables[place->second].synopsis = std::make_shared<StoredSynopsis>(
-        entry.text(),
+        bulk.text_of(entry),
         entry.error("this synopsis is damaged", "delete its line, or let `stats` make it again"));
   }
-  return Statistics(std::move(tables));
+  return tables;
 }
 
 Statistics read_statistics_if_any(const std::string& path) {
   const std::string text = text_if_any(path);
-  return trim(text).empty() ? Statistics() : read_statistics(Document(path, text));
+  return trim(text).empty() ? Statistics() : read_statistics(path, text);
 }
 
 std::string statistics_as_json(const Statistics& statistics) {

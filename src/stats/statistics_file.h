@@ -2,12 +2,16 @@
 
 #include <string>
 
-#include "base/document.h"
 #include "stats/statistics.h"
 
 namespace planlint {
 
-Statistics read_statistics(const Document& document);
+/// The entries of a statistics file's text, in JSON or YAML. `path` names it in errors.
+std::vector<TableStatistics> read_tables(const std::string& path, std::string_view text);
+
+inline Statistics read_statistics(const std::string& path, std::string_view text) {
+  return Statistics(read_tables(path, text));
+}
 
 /// What a file that is about to be updated holds: nothing, if it is new or empty.
 Statistics read_statistics_if_any(const std::string& path);

@@ -64,7 +64,7 @@ void put_estimate(TableStatistics estimate, const Statistics& file, Statistics& 
 std::optional<Statistics> with_estimates(const Statistics& file, const std::string& estimates) {
   if (estimates.empty()) return std::nullopt;
   Statistics tables = file;
-  for (TableStatistics& estimate : read_statistics(Document("", estimates)).take_tables())
+  for (TableStatistics& estimate : read_tables("", estimates))
     put_estimate(std::move(estimate), file, tables);
   return tables;
 }

@@ -5,11 +5,12 @@
 
 #include "base/error.h"
 #include "stats/statistics_file.h"
+#include "stats/synopsis/stored_synopsis.h"
 
 namespace planlint {
 namespace {
 
-Statistics statistics_of(const std::string& text) { return read_statistics(Document("stats", text)); }
+Statistics statistics_of(const std::string& text) { return read_statistics("stats", text); }
 
 std::string refusal_of(const std::string& text) {
   try {
@@ -75,6 +76,31 @@ TEST_CASE("YAML is read as people type it") {
        }) {
     CAPTURE(text);
     CHECK(statistics_of(text).tables().back().rows == 5);
+  }
+}
+
+TEST_CASE("heavy values are a map or one text") {
+  for (const std::string heavy :
+       {"{'00ff000000000000': 7, 0000000000000001: 2}", "\"00ff00:7 0000000000000001:2\""}) {
+    const Statistics statistics = statistics_of("tables: {a: {columns: {b: {heavy: " + heavy + "}}}}");
+    const std::vector<HeavyValue>& values = statistics.tables()[0].columns[0].heavy;
+    CHECK(find_heavy(values, 0x00ff00123456789a)->rows == 7);
+    CHECK(find_heavy(values, 1)->rows == 2);
+  }
+  CHECK_THROWS_AS(statistics_of("tables: {a: {columns: {b: {heavy: '00ff00'}}}}"), InputError);
+}
+
+TEST_CASE("a synopsis is read whole however it is quoted, and errors keep their lines") {
+  const Statistics statistics = statistics_of(
+      "tables: {a: {}, b: {}, c: {}, d: {}}\nsynopses:\n  # \"KLUv/old\"\n  a: \"KLUv/aa\"\n  b: KLUv/bb\n"
+      "  c: \"KLUv/c\\\n    c\"\n  d: \"KLUv/dd\"\n");
+  for (const TableStatistics& table : statistics.tables())
+    CHECK(table.synopsis->text() == "KLUv/" + table.name + table.name);
+  try {
+    statistics.tables()[3].synopsis->get();
+    FAIL("it is no synopsis");
+  } catch (const InputError& error) {
+    CHECK(error.line == 8);
   }
 }
 
@@ -151,7 +177,7 @@ TEST_CASE("a written file reads back whole, with its columns in order") {
     const std::string path =
         std::filesystem::temp_directory_path() / ("planlint-" + std::to_string(getpid()) + suffix);
     write_statistics(original, path);
-    const TableStatistics table = read_statistics(Document(path)).tables().at(0);
+    const TableStatistics table = read_statistics_if_any(path).tables().at(0);
     std::filesystem::remove(path);
     CHECK(table.name == "no");
     CHECK(table.bytes == 50.0 * (1 << 30));

@@ -38,7 +38,7 @@ def test_data_leaves_no_identifier_in_the_file(work):
         }
     assert columns["card"]["min"] <= CARDS[0] and CARDS[-1] <= columns["card"]["max"] <= 5 * 10**15
     assert "heavy" not in columns["pay"]  # Five rows share each value.
-    assert [key[6:] for key in columns["account"]["heavy"]] == ["0" * 10]
+    assert re.fullmatch(r"[0-9a-f]{6}:\d+", columns["account"]["heavy"])
 
 
 def test_a_description_leaves_no_identifier_in_the_file(work):
@@ -66,12 +66,12 @@ def test_a_statistics_file_is_copied_as_it_is_unless_it_is_to_be_coarsened(work)
     card = {"min": CARDS[0], "max": CARDS[-1], "heavy": {"0123456789abcdef": 20}}
     work.write("old.json", json.dumps({"tables": {"people": {"rows": 5000, "columns": {"card": card}}}}))
     work.run("stats", "old.json", "-o", "copy.json")
-    assert columns_in(work, "copy.json")["card"] == card
+    assert columns_in(work, "copy.json")["card"] == {**card, "heavy": "0123456789abcdef:20"}
     work.run("stats", "--coarsen", "old.json", "-o", "old.json")
     assert columns_in(work, "old.json")["card"] == {
         "min": 4e15,
         "max": 5e15,
-        "heavy": {"0123450000000000": 20},
+        "heavy": "012345:20",
     }
 
 

@@ -24,7 +24,7 @@ const std::string kVisits =
 const std::string kUnknown = "Scan ExistingRDD[x#21]";
 
 const Statistics& shop() {
-  static const Statistics statistics = read_statistics(Document("stats", fmt::format(R"(
+  static const Statistics statistics = read_statistics("stats", fmt::format(R"(
 tables:
   orders:
     rows: 1e6
@@ -41,7 +41,7 @@ tables:
     rows: 1e4
     columns: {{user: {{distinct: 1e4, max_degree: 1}}, land: {{distinct: 20, padded_length: 16}}}}
 )",
-                                                                                     value_hash("done"))));
+                                                                            value_hash("done")));
   return statistics;
 }
 
@@ -95,8 +95,7 @@ TEST_CASE("joins of each type") {
 }
 
 TEST_CASE("with row counts alone, a join on keys does not explode") {
-  const Statistics rows_only =
-      read_statistics(Document("stats", "tables: {orders: {rows: 1e6}, users: {rows: 1e4}}"));
+  const Statistics rows_only = read_statistics("stats", "tables: {orders: {rows: 1e6}, users: {rows: 1e4}}");
   CHECK(size_of(over("SortMergeJoin [user#11L], [user#2L], Inner", kUsers, kOrders), rows_only)
             .rows.estimate.value == 1e6);
 }
@@ -255,11 +254,11 @@ TEST_CASE("an alias that simple mode leaves undefined is the one result of its t
 }
 
 TEST_CASE("the columns of a key do not go together, and an open range reaches every later day") {
-  const Statistics rates = read_statistics(Document("stats", R"(
+  const Statistics rates = read_statistics("stats", R"(
 tables:
   rates: {rows: 1e5, columns: {land: {distinct: 100}, day: {distinct: 1000, min: 0, max: 999}}}
   terms: {rows: 10, columns: {start: {min: 0, max: 0}, end: {min: 99, max: 99, null_share: 0.5}}}
-)"));
+)");
   const auto rows = [&](const std::string& tree) { return *size_of(tree, rates).rows.estimate.value; };
   const std::string scan = "FileScan parquet rates[land#1,day#2] ReadSchema: struct<land:string,day:int>";
   const std::string terms = "FileScan parquet terms[start#3,end#4] ReadSchema: struct<start:int,end:int>";

@@ -66,7 +66,7 @@ def test_partitions_give_their_spread_and_exact_frequencies(tables):
     assert (table["partitioned_by"], table["partitions"]) == (["day"], 3)
     assert table["partition_rows"] == [150, 150, 150, 150, 1200]
     day = table["columns"]["day"]
-    assert (day["distinct"], day["max_degree"], list(day["heavy"].values())) == (3, 1200, [1200])
+    assert (day["distinct"], day["max_degree"], day["heavy"].partition(":")[2]) == (3, 1200, "1200")
     assert tables["d_rewritten"]["partition_rows"][-1] == 1291
     assert tables["i_rewritten"]["partition_rows"][-1] == 891
     assert tables["i_evolved"]["partitioned_by"] == ["days(at)", "bucket(2, id)"]
@@ -126,7 +126,7 @@ def test_metadata_keeps_what_a_scan_found(house):
     append(10_000, 20_000)
     columns = house.stats("data/t")["t"]["columns"]
     assert (columns["id"]["distinct"], columns["kind"]["distinct"]) == (20_000, 4)
-    assert max(columns["kind"]["heavy"].values()) == 14_000
+    assert max(int(pair.partition(":")[2]) for pair in columns["kind"]["heavy"].split()) == 14_000
     assert columns["text"]["avg_length"] == 50
     quantiles = columns["id"]["quantiles"]
     assert quantiles[len(quantiles) * 3 // 4] == pytest.approx(15_000, rel=0.02)

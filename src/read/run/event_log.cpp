@@ -131,7 +131,7 @@ struct EventLogReader {
     } else if (kind == "JobEnd") {
       end_job(event);
     } else if (kind == "EnvironmentUpdate") {
-      read_settings(json_member(parse_json(event), "Spark Properties"), conf);
+      read_settings(json_value(event, "Spark Properties"), conf);
     } else if (kind == "ApplicationStart") {  // Logs may have been concatenated, and ids start again.
       end_application();
     }
@@ -154,16 +154,15 @@ struct EventLogReader {
   }
 
   void start_execution(std::string_view event) {
-    const Json json = parse_json(event);
     LoggedExecution& execution = execution_of(event);
-    execution.description = json_text(json, "description");
-    execution.call_site = user_frame(json_text(json, "details"));
+    execution.description = json_string(event, "description");
+    execution.call_site = user_frame(json_string(event, "details"));
     if (contains(execution.description, execution.call_site)) execution.call_site.clear();
-    if (const int64_t millis = json_id(json, "time"); millis > 0)
+    if (const int64_t millis = json_integer(event, "time").value_or(0); millis > 0)
       execution.day = millis / 1e3 / kSecondsPerDay;
     execution.conf = conf;
-    read_settings(json_member(json, "modifiedConfigs"), execution.conf);
-    execution.info = read_plan_info(json, event, line);
+    read_settings(json_value(event, "modifiedConfigs"), execution.conf);
+    execution.info = read_plan_info(event, line);
   }
 
   void end_execution(std::string_view event) {
@@ -210,9 +209,8 @@ struct EventLogReader {
     const std::string event = std::exchange(execution.update, {});
     if (event.empty()) return;
     execution.initial = std::exchange(execution.info, {});
-    attempt(execution.file, execution.line, [&] {
-      execution.info = read_plan_info(parse_json(event), event, execution.line, execution.initial.arena);
-    });
+    attempt(execution.file, execution.line,
+            [&] { execution.info = read_plan_info(event, execution.line, execution.initial.arena); });
   }
 
   void build_plan(LoggedExecution& execution) {

@@ -3,7 +3,6 @@
 #include <charconv>
 #include <nlohmann/json.hpp>
 
-#include "base/json.h"
 #include "base/text.h"
 
 namespace planlint {
@@ -44,6 +43,19 @@ std::string json_string(std::string_view json, std::string_view key) {
   if (quoted.empty()) return {};
   return contains(quoted, "\\") ? parse_json(quoted).get<std::string>()
                                 : std::string(quoted.substr(1, quoted.size() - 2));
+}
+
+Json json_value(std::string_view json, std::string_view key) {
+  const std::string_view value = json_from(json, key);
+  if (!value.starts_with('{') && !value.starts_with('[')) return {};
+  int depth = 0;
+  size_t end = 0;
+  do {
+    const char c = value[end];
+    depth += static_cast<int>(c == '{' || c == '[') - static_cast<int>(c == '}' || c == ']');
+    end += std::max<size_t>(1, leading_string(value.substr(end)).size());
+  } while (depth > 0 && end < value.size());
+  return parse_json(value.substr(0, end));
 }
 
 }  // namespace planlint

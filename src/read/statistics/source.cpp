@@ -75,8 +75,7 @@ StatisticsSource read_by_content(const std::string& path, const Statistics& know
     return from_plans(path, std::move(stream), known, see);
   }
   const std::string text = stream.text();
-  if (is_statistics_file(text))
-    return {.tables = read_statistics(Document(path, text)).take_tables(), .is_statistics_file = true};
+  if (is_statistics_file(text)) return {.tables = read_tables(path, text), .is_statistics_file = true};
 
   if (std::vector<TableStatistics> tables = tables_in_json(text); !tables.empty()) return {std::move(tables)};
 
