@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from deltalake import write_deltalake
+from pyiceberg.catalog import load_catalog
 
 JANUARY_1 = (datetime.date(2025, 1, 1) - datetime.date(1970, 1, 1)).days
 BOUNDED = {"d_uncounted": (1000, None), "i_equalities": (500, 1500), "i_shared_deletes": (1028, 1500)}
@@ -193,3 +194,23 @@ def test_a_missing_library_is_named_with_how_to_install_it(house):
     done = house.run("stats", "lake", "-o", "stats.json", PLANLINT_PYTHON=house.path / "bare/bin/python")
     assert done.returncode == 2
     assert "-m pip install 'pyarrow'" in done.stderr
+
+
+def test_an_iceberg_table_of_many_files_adds_up_all_of_them(house):
+    catalog = load_catalog("test", type="in-memory")
+    catalog.create_namespace("shop")
+    ids = range(-300, 301)
+    rows = pa.table(
+        {"id": ids, "half": [i if i % 2 else None for i in ids], "late": ids, "part": [i // 2 for i in ids]}
+    )
+    table = catalog.create_table("shop.t", rows.schema, location=str(house.path / "t"))
+    table.update_spec().add_identity("part").commit()
+    table.transaction().set_properties({"write.metadata.metrics.column.late": "none"}).commit_transaction()
+    table.append(rows[:2])
+    table.transaction().remove_properties("write.metadata.metrics.column.late").commit_transaction()
+    table.append(rows[2:])
+    found = house.stats("t")["t"]
+    assert (found["rows"], found["partitions"]) == (601, 301)
+    assert found["columns"]["id"] == {"type": "bigint", "null_share": 0, "min": -300, "max": 300}
+    assert found["columns"]["half"] == {"type": "bigint", "null_share": 0.5, "min": -300, "max": 300}
+    assert found["columns"]["late"] == {"type": "bigint"}

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
 import pyarrow as pa
-from pyiceberg.conversions import from_bytes
 from pyiceberg.io.pyarrow import PyArrowFile, PyArrowFileIO, schema_to_pyarrow
 from pyiceberg.manifest import ManifestContent
 from pyiceberg.partitioning import PartitionField
@@ -16,29 +16,15 @@ from pyiceberg.serializers import FromInputFile
 from pyiceberg.table import Table
 from pyiceberg.table.snapshots import Snapshot, ancestors_of
 from pyiceberg.transforms import IdentityTransform, VoidTransform
-from pyiceberg.types import NestedField
 
+from planlint_spark.lake.iceberg_columns import ColumnTotals
 from planlint_spark.lake.iceberg_deletes import Deletes
-from planlint_spark.lake.iceberg_manifests import File, live_files
-from planlint_spark.lake.metadata import (
-    MILLIS_PER_DAY,
-    ROW_STATEMENTS,
-    Column,
-    Metadata,
-    Size,
-    as_number,
-    as_text,
-    columns_of,
-    has_range,
-)
+from planlint_spark.lake.iceberg_manifests import live_files
+from planlint_spark.lake.metadata import MILLIS_PER_DAY, ROW_STATEMENTS, Metadata, Size, as_text, columns_of
 from planlint_spark.lake.storage import Location
 
-UNITS_PER_DAY = {
-    "timestamp": 86_400e6,
-    "timestamptz": 86_400e6,
-    "timestamp_ns": 86_400e9,
-    "timestamptz_ns": 86_400e9,
-}
+# A file's entry takes kilobytes, and keeping all of them takes longer than decoding them.
+FILES_AT_ONCE = 256
 
 
 class _FolderIO(PyArrowFileIO):  # type: ignore[misc]
@@ -104,12 +90,10 @@ def read_metadata(table: Table) -> Metadata:
         metadata.day = table.metadata.last_updated_ms // MILLIS_PER_DAY
         return metadata
     metadata.day = snapshot.timestamp_ms // MILLIS_PER_DAY
-    files = live_files(table.io, snapshot, ManifestContent.DATA)
-    _count(metadata, files, Deletes(live_files(table.io, snapshot, ManifestContent.DELETES)), table, fields)
+    _name_partitions(metadata, _add_up_files(metadata, table, snapshot), table, fields)
     distinct = _distinct_counts(table, snapshot)
     for column, field in zip(metadata.columns, schema.fields):
         column.distinct = distinct.get(field.field_id)
-        _describe(column, field, files)
     metadata.history = list(_past_sizes(table, snapshot))
     return metadata
 
@@ -123,19 +107,41 @@ def _spelling(field: PartitionField, table: Table) -> str:
     return f"{name}({width}, {column})" if width else f"{name}s({column})"
 
 
-def _count(
-    metadata: Metadata, files: list[File], deletes: Deletes, table: Table, fields: list[PartitionField]
+def _add_up_files(metadata: Metadata, table: Table, snapshot: Snapshot) -> Counter[tuple[Any, ...]]:
+    """Fills in the sizes and the columns' figures, and gives the rows of each partition."""
+    manifests = snapshot.manifests(table.io)
+    files, delete_files = (
+        live_files(table.io, [each for each in manifests if each.content == content])
+        for content in (ManifestContent.DATA, ManifestContent.DELETES)
+    )
+    deletes = Deletes(delete_files)
+    columns = list(map(ColumnTotals, metadata.columns, table.schema().fields))
+    rows_by_partition: Counter[tuple[Any, ...]] = Counter()
+    fewest = 0
+    while batch := list(itertools.islice(files, FILES_AT_ONCE)):
+        metadata.files += len(batch)
+        for file in batch:
+            low, high = deletes.live_rows(file)
+            fewest += low
+            rows_by_partition[file.partition] += high
+            metadata.stored_rows += file.record_count
+            metadata.bytes += file.file_size_in_bytes
+        for column in columns:
+            column.add(batch)
+    for column in columns:
+        column.finish()
+    metadata.rows = sum(rows_by_partition.values())
+    metadata.min_rows = fewest if fewest < metadata.rows else None
+    return rows_by_partition
+
+
+def _name_partitions(
+    metadata: Metadata,
+    rows_by_partition: Counter[tuple[Any, ...]],
+    table: Table,
+    fields: list[PartitionField],
 ) -> None:
     spec = table.spec()
-    rows_by_partition: Counter[tuple[Any, ...]] = Counter()
-    fewest = most = 0
-    for file in files:
-        low, high = deletes.live_rows(file)
-        fewest, most = fewest + low, most + high
-        metadata.stored_rows += file.record_count
-        metadata.bytes += file.file_size_in_bytes
-        rows_by_partition[file.partition] += high
-    metadata.files, metadata.rows, metadata.min_rows = len(files), most, fewest if fewest < most else None
     # Files that an earlier layout wrote belong to no one partition of the present one.
     if fields and all(key[0] == spec.spec_id for key in rows_by_partition):
         places = [1 + spec.fields.index(field) for field in fields]
@@ -149,27 +155,6 @@ def _text(field: PartitionField, kind: Any, value: Any) -> str | None:
     if isinstance(field.transform, IdentityTransform) and isinstance(value, int):
         value = pa.scalar(value, schema_to_pyarrow(kind)).as_py()  # Times are stored as numbers.
     return as_text(value)
-
-
-def _describe(column: Column, field: NestedField, files: list[File]) -> None:
-    key, kind = field.field_id, field.field_type
-    nulls: list[Any] = [(file.null_value_counts or {}).get(key) for file in files]
-    if None not in nulls:
-        column.nulls = sum(nulls)
-    if column.type in ("string", "binary"):
-        column.bytes = sum((file.column_sizes or {}).get(key, 0) for file in files)
-    if not has_range(column):
-        return
-    filled = [file for file, count in zip(files, nulls) if count != file.record_count]
-    lows = {(file.lower_bounds or {}).get(key) for file in filled}
-    highs = {(file.upper_bounds or {}).get(key) for file in filled}
-    if filled and None not in lows and None not in highs:  # One file with no bounds may hold anything.
-        unit = UNITS_PER_DAY.get(str(kind))
-        low, high = (
-            min(from_bytes(kind, each) for each in lows),
-            max(from_bytes(kind, each) for each in highs),
-        )
-        column.min, column.max = (as_number(value / unit if unit else value) for value in (low, high))
 
 
 def _total(snapshot: Snapshot, key: str) -> int | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from typing import Any
 
 from pyiceberg.manifest import DataFileContent
@@ -23,25 +24,27 @@ def _target(file: File) -> str | None:
 class Deletes:
     """Each applies as the specification's "Scan Planning" says: by partition and sequence number."""
 
-    def __init__(self, files: list[File]) -> None:
+    def __init__(self, files: Iterable[File]) -> None:
         self._of_file: dict[str, list[int]] = defaultdict(list)
         self._shared: Counter[tuple[Any, ...]] = Counter()
         self._last_shared: dict[tuple[Any, ...], int] = defaultdict(int)
         self._last_equality: dict[tuple[Any, ...], int] = defaultdict(int)
         for file in files:
             if file.content == DataFileContent.EQUALITY_DELETES:
-                scope = (
-                    file.partition if len(file.partition) > 1 else ()
-                )  # With no partition it applies to all.
+                # With no partition it applies to all.
+                scope = file.partition if len(file.partition) > 1 else ()
                 self._last_equality[scope] = max(self._last_equality[scope], file.sequence)
             elif target := _target(file):
                 self._of_file[target].append(file.record_count)
             else:
                 self._shared[file.partition] += file.record_count
                 self._last_shared[file.partition] = max(self._last_shared[file.partition], file.sequence)
+        self._are_any = bool(self._of_file or self._shared or self._last_equality)
 
     def live_rows(self, file: File) -> tuple[int, int]:
         """The fewest and the most. Ask once for each data file, since shared deletes are used up."""
+        if not self._are_any:
+            return file.record_count, file.record_count
         partition = file.partition
         counts = self._of_file.get(file.file_path, [0])
         most = file.record_count - max(counts)  # Two delete files may name the same row.
