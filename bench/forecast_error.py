@@ -39,7 +39,8 @@ def made_table(
     chance: random.Random, load: Callable[[float], float], past: int
 ) -> tuple[dict[str, object], int]:
     ahead, sizes = chance.randint(30, 180), [1.0]
-    for day in range(past + ahead):
+    first_weekday = chance.randrange(7)
+    for day in range(first_weekday, first_weekday + past + ahead):
         weekday = 0.26 if day % 7 > 4 else 1.3
         sizes.append(sizes[-1] + load(sizes[-1]) * weekday * chance.lognormvariate(-0.045, 0.3))
     rows = [round(size * LIMIT / sizes[-1]) for size in sizes]
@@ -79,5 +80,5 @@ if __name__ == "__main__":
     binary = str(Path(sys.argv[1] if len(sys.argv) > 1 else "build/bin/planlint").resolve())
     print("| Growth | History | Median miss | Within 20% | In the range |\n|---|--:|--:|--:|--:|")
     for each in (linear, exponential):
-        for days in (30, 180, 365):
+        for days in (30, 60, 90, 180, 365):
             print(measure(binary, each, days))
