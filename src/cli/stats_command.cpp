@@ -18,6 +18,7 @@
 #include "lake/libraries.h"
 #include "lake/locations.h"
 #include "lake/naming.h"
+#include "lake/read_by.h"
 #include "read/input.h"
 #include "read/statistics/source.h"
 #include "report/escape.h"

@@ -1,9 +1,7 @@
 #pragma once
 
 #include <filesystem>
-#include <set>
 #include <string>
-#include <vector>
 
 namespace planlint {
 
@@ -15,9 +13,5 @@ bool has_table_log(const std::filesystem::path& folder);
 
 /// Whether the file lies in a partition or is a part, as Spark writes them in any format.
 bool is_data_of_spark(const std::filesystem::path& file);
-
-/// Each word, in lower case, of the files at these paths: jobs, jars or plans. A table that they read by a
-/// name or path which is written out has its last name among them.
-std::set<std::string> words_in_files(const std::vector<std::string>& paths);
 
 }  // namespace planlint

@@ -23,6 +23,6 @@ def answer(request: dict[str, Any]) -> list[Answer]:
 
 
 if __name__ == "__main__":
-    gc.set_threshold(50_000)  # By default, walking a manifest's objects takes as long as reading them.
+    gc.set_threshold(50_000)  # By default, looking for cycles among a manifest's objects adds a third.
     answers = answer(json.loads(Path(sys.argv[1]).read_bytes()))
     Path(sys.argv[2]).write_text(json.dumps(answers, default=str), encoding="utf-8")
