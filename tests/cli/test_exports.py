@@ -31,7 +31,12 @@ def types_of(table):
 @pytest.mark.parametrize("export", EXPORTS)
 @pytest.mark.parametrize(
     "saved",
-    [str, lambda text: text.replace("\n", "\r\n").encode("utf-16"), lambda text: text.replace("\n", "\r")],
+    [
+        str,
+        lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+        lambda text: text.replace("\n", "\r"),
+        lambda text: text.replace("shop", "\x1b[1;32mshop\x1b[0m"),
+    ],
 )
 def test_each_export_gives_the_same_table(work, export, saved):
     columns = [LAKE / "information-schema-columns.csv"] if export.endswith(".csv") else []
@@ -60,6 +65,9 @@ def test_beeline_frames_hives_output(work):
     )
     assert {name: table["rows"] for name, table in tables.items()} == {"shop.orders_v2": 2e9, "shop.old": 3e5}
     assert (tables["shop.old"]["format"], tables["shop.old"]["buckets"]) == ("orc", 8)
+    nulls = framed("hive-formatted.txt").replace("|  |  |  |", "|  | NULL | NULL |")
+    assert "NULL" in nulls
+    assert list(types_of(stats(work, work.write("nulls.txt", nulls))["shop.orders_v2"])) == list(TYPES)
     assert stats(work, work.write("ddl.txt", framed("hive-create.sql")))["orders"]["rows"] == 2e9
 
 
@@ -101,6 +109,48 @@ def test_other_dialects_types_become_sparks(work):
     assert table["partitioned_by"] == ["b", "key"]
 
 
+def test_a_notebooks_statements_need_no_semicolons(work):
+    cells = [
+        "USE shop",
+        "CREATE TABLE a (id INT) USING orc CLUSTERED BY (id) INTO 4 BUCKETS LOCATION 's3://lake/a'\n"
+        "INSERT INTO a SELECT * FROM b JOIN c USING (id)\nALTER TABLE b SET LOCATION 's3://lake/b'",
+        "CREATE OR REFRESH STREAMING LIVE TABLE s (p STRUCT<x: INT, -- it's left\n y: DATE>) AS SELECT 1",
+        "CREATE TABLE delta.`/lake/people` (id INT)",
+    ]
+    tables = stats(work, work.write("t.sql", "-- notebook\n" + "\n\n-- COMMAND ----------\n\n".join(cells)))
+    assert [tables["shop.a"][key] for key in ("format", "buckets", "path")] == ["orc", 4, "s3://lake/a"]
+    assert types_of(tables["shop.s"]) == {"p": "struct<x:int,y:date>"}
+    assert types_of(tables["/lake/people"]) == {"id": "int"}
+
+
+def test_a_scripts_variables_stand_for_any_database_and_place(work):
+    ddl = """use ${DB}; create external table a (id int) location '${LOCATION}/a';
+    create table ${hiveconf:db}.b (id int); create table {{ params.catalog }}.shop.c (id int);
+    create table `${env}_shop`.d (id int); create table shop.e_${day} (id int);"""
+    tables = stats(work, work.write("t.sql", ddl))
+    assert tables.keys() == {"a", "b", "shop.c", "d", "shop.e_${day}"}
+    assert "path" not in tables["a"]
+
+
+def test_dumps_of_snowflake_and_postgresql_lose_no_table(work):
+    ddl = r"""create or replace TABLE A cluster by LINEAR(D)(D DATE);
+    CREATE TABLE b (x text DEFAULT '\'::text, y text DEFAULT array_to_string(ARRAY[]::text[], ''));"""
+    tables = stats(work, work.write("t.sql", ddl))
+    assert [types_of(each) for each in tables.values()] == [{"D": "date"}, {"x": "string", "y": "string"}]
+
+
+def test_a_listing_of_partitions_is_added_up_and_counted_once(work):
+    listing = "table_name,partition_id,total_rows\nt,20250101,1000\nt,20250102,5.0\n"
+    assert stats(work, work.write("parts.csv", listing * 2))["t"]["rows"] == 1005
+
+
+def test_a_notebooks_tables_are_read_as_exported(work):
+    detail = "name\tlocation\tpartitionColumns\tnumFiles\tsizeInBytes\nt\t/t\tList(day, hour)\t3\t500\n"
+    assert stats(work, work.write("detail.tsv", detail))["t"]["partitioned_by"] == ["day", "hour"]
+    described = "id,int,\n# Detailed Table Information,,\nTable,u,\nComment,date,\nLocation,/u,\n"
+    assert stats(work, work.write("described.csv", described))["u"]["path"] == "/u"
+
+
 def test_sparks_schema_replaces_the_placeholder_in_glue(work):
     schema = json.dumps({"type": "struct", "fields": [{"name": "id", "type": "long"}]})
     parts = {"spark.sql.sources.schema.part.0": schema[:9], "spark.sql.sources.schema.part.1": schema[9:]}
@@ -115,6 +165,7 @@ def test_sparks_schema_replaces_the_placeholder_in_glue(work):
     [
         ("SELECT 1;\nCREATE TABLE t (\n a int,", "in:2"),
         ("table_name;row_count\na;5\nb;1,5 Mio\n", "in:3"),
+        ("table_name;row_count\na;12.345\n", "'12.345' is not a count"),
         ("|format|name|location|numFiles|sizeInBytes|\n|delta|spark_cat...|s3://a|1|5|", "truncate=False"),
         ('{"Table": {"Name": "t", "StorageDescriptor": {', "cut off"),
     ],

@@ -13,10 +13,6 @@
 namespace planlint {
 namespace {
 
-std::string scalar_text(const Json& value) {
-  return value.is_string() ? value.get<std::string>() : value.is_number() ? value.dump() : "";
-}
-
 void add_properties(const Json& object, TableProperties& properties) {
   if (!object.is_object()) return;
   for (const auto& [key, value] : object.items()) properties[key] = scalar_text(value);

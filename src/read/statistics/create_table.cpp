@@ -1,63 +1,18 @@
 #include "read/statistics/create_table.h"
 
 #include <algorithm>
-#include <span>
 
 #include "base/error.h"
 #include "base/text.h"
 #include "read/statistics/metastore.h"
+#include "read/statistics/sql_tokens.h"
 #include "read/statistics/sql_types.h"
 
 namespace planlint {
 namespace {
 
-/// A word, a quoted name, a string or one sign, as it stands in the text.
-struct SqlToken {
-  std::string_view text;
-
-  bool is(std::string_view words) const { return is_one_of(lower(text), words); }
-  bool is_quoted() const { return text[0] == '\'' || text[0] == '"' || text[0] == '`'; }
-
-  std::string value() const {
-    if (!is_quoted() || text.size() < 2) return std::string(text);
-    const std::string quote(1, text[0]);
-    return replace_all(replace_all(text.substr(1, text.size() - 2), quote + quote, quote), "\\" + quote,
-                       quote);
-  }
-};
-
-using SqlTokens = std::span<const SqlToken>;
-
-size_t token_length(std::string_view text) {
-  const char first = text[0];
-  const auto is_name = [](char c) { return is_word(c) || c == '$' || static_cast<unsigned char>(c) > 127; };
-  if (is_name(first)) return std::ranges::find_if_not(text, is_name) - text.begin();
-  if (first != '\'' && first != '"' && first != '`') return 1;
-  for (size_t i = 1; i < text.size(); ++i) {
-    const bool is_doubled = text[i] == first && text.substr(i + 1).starts_with(first);
-    if (is_doubled || (text[i] == '\\' && first != '`')) {
-      ++i;
-    } else if (text[i] == first) {
-      return i + 1;
-    } else if (text.substr(i).starts_with("\n\n") || text.substr(i).starts_with("\n\r\n")) {
-      break;  // An apostrophe in the prose around the statements.
-    }
-  }
-  return 1;
-}
-
-std::vector<SqlToken> sql_tokens(std::string_view text) {
-  std::vector<SqlToken> tokens;
-  while (!(text = trim(text)).empty()) {
-    if (text.starts_with("--") || text.starts_with("/*")) {
-      text = after(text, text[0] == '-' ? "\n" : "*/");
-      continue;
-    }
-    tokens.push_back({text.substr(0, token_length(text))});
-    text.remove_prefix(tokens.back().text.size());
-  }
-  return tokens;
-}
+/// These end a statement that lacks its semicolon, since their clauses would pass for the table's.
+constexpr std::string_view kEndsOfTable = "; create as alter insert select merge copy load use";
 
 /// Without the frame that beeline or show() draws, or the quotes of a CSV download. Lines stay lines.
 std::string unframed(std::string_view text) {
@@ -67,15 +22,18 @@ std::string unframed(std::string_view text) {
     const bool is_framed = consume(line, "|");
     if (is_framed) consume_suffix(line, "|");
     if (line.starts_with("\"CREATE ")) line.remove_prefix(1);
+    if (line.starts_with("-- COMMAND --")) line = ";";  // Between the cells of a Databricks notebook.
     if (!line.starts_with("+-")) plain += is_framed ? replace_all(line, "\\n", " ") : line;
     plain += '\n';
   }
   return plain;
 }
 
-std::string_view text_of(SqlTokens tokens) {
-  return tokens.empty() ? std::string_view()
-                        : std::string_view(tokens.front().text.begin(), tokens.back().text.end());
+/// Without the catalog or database that a script's variable names, so that the table is found in any.
+std::string without_variables(std::string_view name) {
+  const size_t brace = name.substr(0, name.rfind('.')).rfind('}');
+  const size_t dot = brace == std::string_view::npos ? brace : name.find('.', brace);
+  return std::string(dot == std::string_view::npos ? name : name.substr(dot + 1));
 }
 
 class CreateTableReader {
@@ -149,32 +107,50 @@ class CreateTableReader {
   bool read_table() {
     bool is_temporary = false;
     while (
-        at("or replace external managed transactional transient unlogged global temporary temp streaming")) {
+        at("or replace refresh external managed transactional transient unlogged global temporary temp "
+           "streaming live")) {
       is_temporary = is_temporary || at("temporary temp");
       take();
     }
     if (!accept("table") || is_temporary) return false;
     while (accept("if not exists")) {
     }
-    table_ = {.name = plain_table_name(qualified_name()), .source = "ddl"};
-    if (!contains(table_.name, ".") && !database_.empty()) table_.name = database_ + "." + table_.name;
+    read_name();
+    if (accept("cluster") && accept("by")) {  // Snowflake has it in front of the columns.
+      accept("linear");
+      list();
+    }
     for (const SqlTokens item : list()) add_column(item);
     if (table_.columns.empty()) return false;
     properties_.clear();
-    while (!rest_.empty() && !at("; create as")) read_clause();
+    while (!rest_.empty() && !at(kEndsOfTable)) read_clause();
+    if (contains(table_.path, "{")) table_.path.clear();
     take_properties(properties_, table_);
     return true;
+  }
+
+  void read_name() {
+    const std::string name = plain_table_name(qualified_name());
+    table_ = {.source = "ddl"};
+    if (contains(name, "/")) {  // delta.`/lake/orders`
+      table_.name = table_.path = after(name, ".");
+    } else {
+      table_.name =
+          without_variables(contains(name, ".") || database_.empty() ? name : database_ + "." + name);
+    }
   }
 
   void add_column(SqlTokens item) {
     if (item.size() < 2 || item[0].is("constraint like") ||
         (item[0].is("primary foreign") && item[1].is("key")))
       return;
-    const auto end =
-        std::ranges::find_if(item.subspan(1), [](const SqlToken& token) { return token.is("]"); });
-    // The words after a type, such as NOT NULL, mean nothing to its spelling. Only PostgreSQL's [] does.
-    const std::string type = spark_spelling(text_of({item.begin() + 1, end == item.end() ? end : end + 1}));
-    if (type.empty() && item[0].is("unique check key index fulltext exclude")) return;
+    // The words after a type, such as NOT NULL, mean nothing to its spelling. Only PostgreSQL's [] does,
+    // unless it is that of a default's ARRAY[].
+    const SqlTokens words = item.subspan(1);
+    auto end = std::ranges::find_if(words, [](const SqlToken& token) { return token.is("]"); });
+    if (end - words.begin() > 1 && end != words.end() && !end[-2].is("array")) ++end;
+    const std::string type = spark_spelling(text_of({words.begin(), end}));
+    if (type.empty() && item[0].is("unique check key index fulltext spatial exclude")) return;
     table_.columns.push_back({.name = item[0].value(), .type = type});
   }
 
@@ -195,7 +171,7 @@ class CreateTableReader {
       table_.buckets = parse_number(take());
     } else if (accept("tblproperties options with serdeproperties")) {
       for (const SqlTokens item : list()) read_property(item);
-    } else if (list().empty() && !at("; create")) {
+    } else if (list().empty() && !at(kEndsOfTable)) {
       take();
     }
   }

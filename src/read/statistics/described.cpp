@@ -12,6 +12,7 @@
 #include "plan/plan.h"
 #include "read/run/json_fields.h"
 #include "read/statistics/metastore.h"
+#include "read/statistics/result_set.h"
 
 namespace planlint {
 namespace {
@@ -35,7 +36,8 @@ std::pair<std::string_view, std::string_view> first_cells(std::string_view row) 
   }
   std::string_view key = consume_cell(row, separator);
   if (key.empty()) key = consume_cell(row, separator);  // Hive indents a table's parameters by a cell.
-  return {key, consume_cell(row, separator)};
+  const std::string_view value = consume_cell(row, separator);
+  return {key, value == "NULL" ? "" : value};  // As beeline shows an empty cell.
 }
 
 /// The table of an echoed statement: "spark-sql> DESCRIBE EXTENDED shop.orders order_id;".
@@ -67,7 +69,7 @@ class DescribeReader {
 
   void read_row(std::string_view row) {
     const auto [key, value] = first_cells(row);
-    if (contains(row, "only showing top") && part_ != Part::None) cut_short();
+    if (contains(row, "only showing top") && part_ != Part::None) throw cut_by_show(line_);
     if (!json_from(row, "table_name").empty()) return read_json(row);
     if (key == "col_name" && !value.empty())
       return value == "data_type" ? enter(Part::Columns) : start_column(value);
@@ -107,7 +109,8 @@ class DescribeReader {
 
   bool read_detail(std::string_view key, std::string_view value) {
     const bool names = draft_.name.empty() && (key == "Table" || key == "Name");
-    if ((names || key == "Database" || key == "Statistics") && value.ends_with("...")) cut_short();
+    if ((names || key == "Database" || key == "Statistics") && value.ends_with("..."))
+      throw cut_by_show(line_);
     if (key == "Catalog" || key == "Database") {
       qualifier_ += std::string(value) + ".";
     } else if (names) {
@@ -126,7 +129,7 @@ class DescribeReader {
         if (figure.ends_with(" rows")) draft_.rows = count(before(figure, " "));
       }
     } else {
-      return false;
+      return key == "Comment";  // It may read like a type.
     }
     return true;
   }
@@ -170,14 +173,13 @@ class DescribeReader {
   }
 
   void name_draft(std::string_view name) {
-    consume(name, "spark_catalog.");
-    draft_.name = replace_all(name, "`", "");
+    draft_.name = plain_table_name(name);
     echoed_table_.clear();
   }
 
   void start_column(std::string_view name) {
     enter(Part::OneColumn);
-    if (name.ends_with("...")) cut_short();
+    if (name.ends_with("...")) throw cut_by_show(line_);
     const auto [table, rows] = owner_of(name);
     if (!described_.emplace(table, name).second && given_table_.empty() && echoed_table_.empty())
       unknown_owner(name);
@@ -264,11 +266,6 @@ class DescribeReader {
     const std::optional<double> number = parse_count(text);
     if (!number || *number < 0) throw InputError("", line_, "'" + shorten(text, 40) + "' is not a count");
     return *number;
-  }
-
-  [[noreturn]] void cut_short() const {
-    throw InputError("", line_, "show() has cut this description short",
-                     "print it with show(10000, truncate=False)");
   }
 
   [[noreturn]] void unknown_owner(std::string_view column) const {

@@ -24,19 +24,18 @@ bool is_detail(const ResultRow& row) {
 }
 
 std::string_view whole_cell(const ResultRow& row, std::string_view names) {
-  if (row[names].ends_with("...")) {
-    throw InputError("", row.line, "show() has cut this description short",
-                     "print it with show(10000, truncate=False)");
-  }
+  if (row[names].ends_with("...")) throw cut_by_show(row.line);
   return row[names];
 }
 
 std::optional<double> count_in(const ResultRow& row, std::string_view names) {
   const std::string_view text = whole_cell(row, names);
   const std::optional<double> count = parse_count(text);
-  if (!count && !text.empty()) {
+  // A German spreadsheet writes 12345 as 12.345, and pandas writes it as 12345.0.
+  const bool may_be_grouped = text.size() > 4 && text.size() < 8 && text[text.size() - 4] == '.';
+  if (may_be_grouped || (!count && !text.empty())) {
     throw InputError("", row.line, "'" + shorten(text, 40) + "' is not a count",
-                     "export numbers as 1234567, with no unit or decimal comma");
+                     "export numbers as 1234567, with no unit, point or space");
   }
   return count >= 0 ? count : std::nullopt;
 }
@@ -49,7 +48,9 @@ TableStatistics detailed_table(const ResultRow& row) {
                         .source = "detail",
                         .as_of = day_of_time(row["lastmodified"])};
   if (table.name.empty() || contains(table.name, "/")) table.name = table.path;
-  std::string columns(whole_cell(row, "partitioncolumns"));
+  std::string_view list = whole_cell(row, "partitioncolumns");
+  if (consume_suffix(list, ")")) list = after(list, "(");  // Scala's List(day), in a notebook's export.
+  std::string columns(list);
   std::erase_if(columns, [](char c) { return contains("[]\"'", {&c, 1}); });
   for (const std::string_view name : split(columns, ",")) {
     if (!trim(name).empty()) table.partitioned_by.emplace_back(trim(name));
@@ -64,16 +65,28 @@ std::string type_in(const ResultRow& row) {
   return spark_spelling(fmt::format("decimal({},{})", row["numericprecision"], row["numericscale"]));
 }
 
+/// Sizes by a partition's name and its subpartition's. A whole table's has neither.
+using ByPartition = std::map<std::pair<std::string, std::string>, double>;
+
+std::optional<double> total_of(const ByPartition& sizes) {
+  if (const auto whole = sizes.find({}); whole != sizes.end()) return whole->second;
+  std::optional<double> total;
+  for (const auto& [partition, size] : sizes) total = total.value_or(0) + size;
+  return total;
+}
+
 /// A table of an information_schema. Its rows may come in any order, and be those of several queries.
 struct ListedTable {
   TableStatistics table;
   std::multimap<double, ColumnStatistics> columns;
   std::map<double, std::string> partitions;
+  ByPartition rows, bytes;
 
   void add(const ResultRow& row) {
+    const ByPartition::key_type partition(row["partitionid partitionname"], row["subpartitionname"]);
     // An engine that has not measured a table shows 0.
-    if (const std::optional<double> rows = count_in(row, kRowColumns); rows > 0) table.rows = rows;
-    if (const std::optional<double> bytes = count_in(row, kByteColumns); bytes > 0) table.bytes = bytes;
+    if (const std::optional<double> count = count_in(row, kRowColumns); count > 0) rows[partition] = *count;
+    if (const std::optional<double> count = count_in(row, kByteColumns); count > 0) bytes[partition] = *count;
     if (!row.has("columnname")) {
       table.as_of = day_of_time(row["lastaltered updatetime storagelastmodifiedtime"]);
       table.path = row["storagepath"];
@@ -90,6 +103,8 @@ struct ListedTable {
   }
 
   TableStatistics finish() && {
+    table.rows = total_of(rows);
+    table.bytes = total_of(bytes);
     for (auto& [place, column] : columns) {
       if (table.column(column.name) == nullptr) table.columns.push_back(std::move(column));
     }

@@ -107,16 +107,21 @@ std::vector<ResultRow> result_rows(std::string_view text,
   return rows;
 }
 
+InputError cut_by_show(int line) {
+  return {"", line, "show() has cut this description short", "print it with show(10000, truncate=False)"};
+}
+
+std::string scalar_text(const Json& value) {
+  return value.is_string() ? value.get<std::string>() : value.is_number() ? value.dump() : "";
+}
+
 ResultRow result_row(const Json& object) {
-  const auto text = [](const Json& value) {
-    return value.is_string() ? value.get<std::string>() : value.is_number() ? value.dump() : "";
-  };
   ResultRow row;
   if (!object.is_object()) return row;
   for (const auto& [name, value] : object.items()) {
     std::vector<std::string> items;
-    if (value.is_array()) std::ranges::transform(value, std::back_inserter(items), text);
-    row.add(name, value.is_array() ? join(items, ",") : text(value));
+    if (value.is_array()) std::ranges::transform(value, std::back_inserter(items), scalar_text);
+    row.add(name, value.is_array() ? join(items, ",") : scalar_text(value));
   }
   return row;
 }

@@ -27,6 +27,12 @@ struct ResultRow {
 std::vector<ResultRow> result_rows(std::string_view text,
                                    const std::function<bool(const ResultRow&)>& is_wanted);
 
+/// For a cell that ends in an ellipsis, or rows that were left out.
+InputError cut_by_show(int line);
+
+/// A string's or a number's; empty for any other.
+std::string scalar_text(const Json& value);
+
 /// An object's members. A list's items are joined with commas.
 ResultRow result_row(const Json& object);
 

@@ -74,7 +74,7 @@ StatisticsSource read_by_content(const std::string& path, const Statistics& know
   if (is_event_log(stream.head()) || stream.is_binary()) {
     return from_plans(path, std::move(stream), known, see);
   }
-  const std::string text = stream.text();
+  const std::string text = without_colours(stream.text());
   if (is_statistics_file(text)) return {.tables = read_tables(path, text), .is_statistics_file = true};
 
   if (std::vector<TableStatistics> tables = tables_in_json(text); !tables.empty()) return {std::move(tables)};

@@ -17,7 +17,7 @@ constexpr int kDeepestType = 100;
 constexpr std::pair<std::string_view, std::string_view> kForeignTypes[] = {
     {"string",
      "string text varchar varchar2 nvarchar char nchar character bpchar uuid json jsonb longtext "
-     "mediumtext enum clob"},
+     "mediumtext tinytext enum clob"},
     {"bigint", "bigint long int8 int64 bigserial"},
     {"int", "int integer int4 mediumint serial"},
     {"smallint", "smallint short int2"},
@@ -28,7 +28,7 @@ constexpr std::pair<std::string_view, std::string_view> kForeignTypes[] = {
     {"date", "date"},
     {"timestamp", "timestamp timestamptz timestamp_ltz timestamp_tz datetime datetime2"},
     {"timestamp_ntz", "timestamp_ntz"},
-    {"binary", "binary varbinary bytea bytes blob"},
+    {"binary", "binary varbinary bytea bytes blob tinyblob mediumblob longblob"},
     {"variant", "variant"}};
 
 std::string field_name(std::string_view name) {

@@ -30,10 +30,21 @@ bool is_marked_up(std::string_view text) {
          (contains(text, "&lt;") && !contains(text, "struct<"));
 }
 
-std::string unescaped(std::string_view text) {
+std::string without_colours(std::string_view text) {
   std::string plain;
   while (!text.empty()) {
-    const size_t special = std::min(text.find_first_of("\\&{<\x1B\xC2"), text.size());
+    const std::string_view piece = text.substr(0, text.find('\x1B', 1));
+    plain += piece.substr(colour_length(piece));
+    text.remove_prefix(piece.size());
+  }
+  return plain;
+}
+
+std::string unescaped(std::string_view marked_up) {
+  const std::string colourless = without_colours(marked_up);
+  std::string plain;
+  for (std::string_view text = colourless; !text.empty();) {
+    const size_t special = std::min(text.find_first_of("\\&{<\xC2"), text.size());
     plain += text.substr(0, special);
     text.remove_prefix(special);
     const auto* escape =
@@ -41,8 +52,6 @@ std::string unescaped(std::string_view text) {
     if (escape != std::end(kEscapes)) {
       plain += escape->second;
       text.remove_prefix(escape->first.size());
-    } else if (const size_t length = colour_length(text)) {
-      text.remove_prefix(length);
     } else if (!text.empty()) {
       plain += text[0];
       text.remove_prefix(1);

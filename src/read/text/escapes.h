@@ -14,7 +14,9 @@ constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
 bool is_marked_up(std::string_view text);
 
 /// The text without escapes, entities, colours and the tags around code.
-std::string unescaped(std::string_view text);
+std::string unescaped(std::string_view marked_up);
+
+std::string without_colours(std::string_view text);
 
 /// If one line holds a whole plan, what stands for its line ends; otherwise nothing.
 std::string_view escaped_line_end(std::string_view line);
