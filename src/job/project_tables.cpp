@@ -134,7 +134,7 @@ void ProjectTables::end_job() {
 
 void ProjectTables::forget_job() {
   if (std::erase_if(writes_, [](const auto& table) { return table.second.others.empty(); }) != 0) {
-    tables_ = file_;
+    tables_ = Statistics::above(file_);
   } else if (std::ranges::all_of(writes_, [](const auto& table) { return table.second.own.empty(); })) {
     return;
   }

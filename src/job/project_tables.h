@@ -28,7 +28,7 @@ struct TableWrite {
 /// it gets the larger of what they replace it with, and all that they add.
 class ProjectTables {
  public:
-  explicit ProjectTables(const Statistics& file) : file_(file), tables_(file) {}
+  explicit ProjectTables(const Statistics& file) : file_(file), tables_(Statistics::above(file)) {}
 
   const Statistics& file() const { return file_; }
   const Statistics& all() const { return tables_; }

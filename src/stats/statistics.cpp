@@ -141,13 +141,12 @@ std::string_view indexed_name(std::string_view name) {
   return last_name(name);
 }
 
-/// FNV-1a of both in lower case. Unlike a string it takes no allocation, and a search for growth asks often.
-uint64_t index_key(std::string_view name, std::string_view qualifier) {
-  uint64_t hash = 0xcbf29ce484222325;
-  for (const std::string_view part : {name, std::string_view("\n"), qualifier}) {
-    for (const char c : part) hash = (hash ^ static_cast<uint8_t>(lower_letter(c))) * 0x100000001b3;
-  }
-  return hash;
+/// FNV-1a of the text in lower case, after that which gave `hash`. Unlike a string it takes no allocation,
+/// and a search for growth asks often.
+uint64_t index_key(std::string_view text, uint64_t hash = 0xcbf29ce484222325) {
+  constexpr uint64_t kPrime = 0x100000001b3;
+  for (const char c : text) hash = (hash ^ static_cast<uint8_t>(lower_letter(c))) * kPrime;
+  return hash * kPrime;
 }
 
 }  // namespace
@@ -219,6 +218,12 @@ Statistics::Statistics(std::vector<TableStatistics> tables) : tables_(std::move(
   for (size_t i = 0; i < tables_.size(); ++i) index(i);
 }
 
+Statistics Statistics::above(const Statistics& below) {
+  Statistics layer;
+  layer.below_ = &below;
+  return layer;
+}
+
 void Statistics::add(TableStatistics table) {
   tables_.push_back(std::move(table));
   index(tables_.size() - 1);
@@ -229,8 +234,28 @@ void Statistics::index(size_t place) {
   by_name_.emplace(lower(table.name), place);
   for (const std::string_view qualifier : qualifiers_of(table)) {
     if (qualifier.empty()) continue;
-    by_last_name_[index_key(indexed_name(table.name), qualifier)].push_back(place);
-    if (!table.path.empty()) by_last_name_[index_key(indexed_name(table.path), qualifier)].push_back(place);
+    for (const std::string_view name : {std::string_view(table.name), std::string_view(table.path)}) {
+      if (!name.empty()) by_last_name_[index_key(qualifier, index_key(indexed_name(name)))].push_back(place);
+    }
+  }
+}
+
+const TableStatistics* Statistics::named(std::string_view name) const {
+  if (const auto own = by_name_.find(lower(name)); own != by_name_.end()) return &tables_[own->second];
+  return below_ == nullptr ? nullptr : below_->named(name);
+}
+
+template <class See>
+void Statistics::for_entries(std::optional<uint64_t> key, const See& see) const {
+  for (const Statistics* layer = this; layer != nullptr; layer = layer->below_) {
+    const auto see_unless_hidden = [&](const TableStatistics& entry) {
+      if (layer == this || named(entry.name) == &entry) see(entry);
+    };
+    if (!key) {
+      std::ranges::for_each(layer->tables_, see_unless_hidden);
+    } else if (const auto places = layer->by_last_name_.find(*key); places != layer->by_last_name_.end()) {
+      for (const size_t place : places->second) see_unless_hidden(layer->tables_[place]);
+    }
   }
 }
 
@@ -286,13 +311,12 @@ const TableStatistics* Statistics::find(std::string_view name) const {
 }
 
 const TableStatistics* Statistics::find(const TableStatistics& table) const {
-  if (const auto same = by_name_.find(lower(table.name)); same != by_name_.end())
-    return &tables_[same->second];
+  if (const TableStatistics* same = named(table.name)) return same;
   return contains(table.name, "/") ? find("", table.name) : find(table.name, table.path);
 }
 
 const TableStatistics* Statistics::find(std::string_view table, std::string_view place) const {
-  if (tables_.empty()) return nullptr;
+  if (tables_.empty() && below_ == nullptr) return nullptr;
   std::string_view location = plain_path(place);
   const TableStatistics* best = nullptr;
   size_t best_fit = 0;
@@ -305,26 +329,27 @@ const TableStatistics* Statistics::find(std::string_view table, std::string_view
   };
   const bool cut = consume_suffix(location, "...");
   if (cut && table.empty()) {
-    for (const TableStatistics& entry : tables_)
+    for_entries(std::nullopt, [&](const TableStatistics& entry) {
       consider(entry, path_of(entry).starts_with(location) && !location.empty() ? 1 : 0);
+    });
   }
   if (cut) location = "";
   const std::string rooted = "/" + std::string(location);
-  for (const std::string_view name : {last_name(table), last_name(rooted)}) {
-    for (const std::string_view qualifier : qualifiers_for(table, location)) {
-      const auto candidates = by_last_name_.find(index_key(name, qualifier));
-      if (candidates == by_last_name_.end()) continue;
-      for (const size_t index : candidates->second) {
-        const TableStatistics& entry = tables_[index];
+  const std::vector<std::string_view> qualifiers = qualifiers_for(table, location);
+  const auto consider_named = [&](std::string_view name) {
+    const uint64_t key = index_key(name);
+    for (const std::string_view qualifier : qualifiers) {
+      for_entries(index_key(qualifier, key), [&](const TableStatistics& entry) {
         if (!lies_elsewhere(entry, table, place)) consider(entry, fit(entry, table, location));
-      }
+      });
     }
-  }
-  // An entry named like a file, as "movies.dat" is, was indexed as a database and a table.
-  const auto file = by_name_.find(lower(last_part(location, '/')));
-  if (best == nullptr && table.empty() && file != by_name_.end() &&
-      !lies_elsewhere(tables_[file->second], table, place)) {
-    return &tables_[file->second];
+  };
+  consider_named(last_name(table));
+  if (const std::string_view folder = last_name(rooted); folder != last_name(table)) consider_named(folder);
+  if (best == nullptr && table.empty()) {
+    // An entry named like a file, as "movies.dat" is, was indexed as a database and a table.
+    const TableStatistics* file = named(last_part(location, '/'));
+    if (file != nullptr && !lies_elsewhere(*file, table, place)) return file;
   }
   // Folders such as "2024/01" and "day_*" lie within a table.
   const std::string_view last = last_part(location, '/');

@@ -134,6 +134,9 @@ class Statistics {
   Statistics() = default;
   explicit Statistics(std::vector<TableStatistics> tables);
 
+  /// With no entry of its own yet. `find` also gives those of `below`, unless an own one has the same name.
+  static Statistics above(const Statistics& below);
+
   void add(TableStatistics table);
 
   /// Adds a table. If it is known already, the figures that `table` has replace the old ones, and the rest
@@ -160,7 +163,13 @@ class Statistics {
 
  private:
   void index(size_t place);
+  const TableStatistics* named(std::string_view name) const;
 
+  /// Calls `see` with each entry that is not hidden, or with those under one key of the index.
+  template <class See>
+  void for_entries(std::optional<uint64_t> key, const See& see) const;
+
+  const Statistics* below_ = nullptr;
   std::vector<TableStatistics> tables_;
   std::unordered_map<std::string, size_t> by_name_;
   std::unordered_map<uint64_t, std::vector<size_t>> by_last_name_;

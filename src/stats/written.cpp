@@ -53,17 +53,15 @@ void put_estimate(TableStatistics estimate, const Statistics& file, Statistics& 
   const TableStatistics* entry = named_as(estimate, file);
   estimate.is_estimate = true;
   TableStatistics table = entry != nullptr ? completed(*entry, std::move(estimate)) : std::move(estimate);
-  if (const TableStatistics* earlier = named_as(table, tables)) {
-    table.path = earlier->path;
-    tables.replace(earlier - tables.tables().data(), std::move(table));
-  } else {
-    tables.add(std::move(table));
-  }
+  const TableStatistics* earlier = named_as(table, tables);
+  if (earlier != nullptr) table.path = earlier->path;
+  if (earlier == nullptr || earlier == entry) return tables.add(std::move(table));
+  tables.replace(earlier - tables.tables().data(), std::move(table));
 }
 
 std::optional<Statistics> with_estimates(const Statistics& file, const std::string& estimates) {
   if (estimates.empty()) return std::nullopt;
-  Statistics tables = file;
+  Statistics tables = Statistics::above(file);
   for (TableStatistics& estimate : read_tables("", estimates))
     put_estimate(std::move(estimate), file, tables);
   return tables;

@@ -6,8 +6,8 @@
 
 namespace planlint {
 
-/// Gives `tables` an entry for the estimate. If `file` has one of that very name, its figures count, and the
-/// estimate fills in what they lack.
+/// Gives `tables`, which lie above `file`, an entry for the estimate. If `file` has one of that very name,
+/// its figures count, and the estimate fills in what they lack.
 void put_estimate(TableStatistics estimate, const Statistics& file, Statistics& tables);
 
 /// `file` with the estimates that a capture carries; nothing if that text is empty.

@@ -102,7 +102,7 @@ void GrowingPlans::add(const Plan& plan, const Statistics& statistics, const Sta
       if (seen.insert(table).second) entry.tables.push_back({*table});
     }
   }
-  const std::optional<double> refreshed = last_refresh(statistics);
+  const std::optional<double> refreshed = last_refresh(*target.project->statistics);
   for (Table& table : entry.tables)
     table.trend =
         Trend::of(table.statistics, is_own_metadata(table.statistics.source) ? refreshed : std::nullopt);
