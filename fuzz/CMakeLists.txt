@@ -1,6 +1,6 @@
 add_library(fuzz_targets STATIC EXCLUDE_FROM_ALL targets.cpp)
 target_include_directories(fuzz_targets PUBLIC .)
-target_link_libraries(fuzz_targets PUBLIC planlint_rules)
+target_link_libraries(fuzz_targets PUBLIC planlint_settings)
 
 if(PLANLINT_FUZZ)
   add_executable(fuzzer main.cpp)
