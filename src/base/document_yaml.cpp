@@ -1,5 +1,6 @@
 // yaml-cpp takes what people type and stricter readers refuse: `{rows:}`, an anchor with a dot, a Latin-1
 // comment.
+#include <fmt/format.h>
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/exceptions.h>
 #include <yaml-cpp/parser.h>
@@ -80,6 +81,14 @@ class YamlEvents : public YAML::EventHandler {
   std::map<YAML::anchor_t, DocumentItem> anchored_;
 };
 
+std::string help_for_pasted(std::string_view text) {
+  if (contains(text, "\n\t")) return "indent with spaces, not tabs";
+  if (trim(text).starts_with("```")) return "take out the ``` lines of Markdown";
+  if (!contains(text, kNoBreakSpace)) return "";
+  return fmt::format("line {} has a no-break space, as web pages do; type a plain one",
+                     line_at(text, text.find(kNoBreakSpace)));
+}
+
 }  // namespace
 
 DocumentItem parse_yaml_document(const std::string& text, Arena& arena) {
@@ -99,8 +108,7 @@ DocumentItem parse_yaml_document(const std::string& text, Arena& arena) {
     }
   } catch (const YAML::Exception& error) {
     throw InputError("", std::min(error.mark.line + 1, line_at(text, text.size())),
-                     "this is not valid YAML: " + error.msg,
-                     contains(text, "\n\t") ? "indent with spaces, not tabs" : "");
+                     "this is not valid YAML: " + error.msg, help_for_pasted(text));
   }
 }
 

@@ -5,11 +5,13 @@
 #include <unistd.h>
 #include <utf8.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "base/units.h"
 
 namespace planlint {
@@ -57,6 +59,7 @@ std::string decode_text(std::string bytes) {
     }
   }
   if (bytes.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);
+  if (!contains(bytes, "\n")) std::ranges::replace(bytes, '\r', '\n');  // As old Macs ended lines.
   return bytes;
 }
 

@@ -27,7 +27,8 @@ inline bool is_utf16(std::string_view bytes) {
   return bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
 }
 
-/// UTF-8 without a byte order mark. Windows PowerShell's `>` writes UTF-16, and marks it.
+/// UTF-8 without a byte order mark, and with a line feed in each line end. Windows PowerShell's `>` writes
+/// UTF-16, and marks it.
 std::string decode_text(std::string bytes);
 
 std::string read_text_file(const std::string& path);

@@ -22,6 +22,8 @@ inline constexpr std::array<bool, 256> kWordCharacters = [] {
 }();
 constexpr bool is_word(char c) { return kWordCharacters[static_cast<unsigned char>(c)]; }
 
+constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
+
 constexpr bool is_space(char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; }
 
 constexpr bool starts_code_point(char byte) { return (byte & 0xC0) != 0x80; }

@@ -61,8 +61,10 @@ class Bulk {
   std::vector<std::string> texts_;
 };
 
+std::optional<double> typed_days(std::string_view text) { return parse_days(replace_all(text, "/", "-")); }
+
 double read_bound(const Value& value) {
-  const std::optional<double> days = parse_days(value.text());
+  const std::optional<double> days = typed_days(value.text());
   return days ? *days : value.number();
 }
 
@@ -127,7 +129,7 @@ ColumnStatistics read_column(const Value& entry, const Bulk& bulk) {
 }
 
 double read_day(const Value& place, std::string_view text) {
-  const std::optional<double> day = parse_days(text);
+  const std::optional<double> day = typed_days(text);
   if (!day) place.fail("'" + shorten(text, 40) + "' is not a date", "write it as 2025-12-31");
   return std::floor(*day);
 }
@@ -175,7 +177,7 @@ TableStatistics read_table(const Value& entry, const Bulk& bulk) {
   if (const Value partitions = entry["partitions"]) table.partitions = partitions.count();
   for (const Value& rows : entry["partition_rows"].items()) table.partition_rows.push_back(rows.count());
   std::ranges::sort(table.partition_rows);
-  if (const Value source = entry["source"]) table.source = source.text();
+  if (const Value source = entry["source"]) table.source = lower(source.text());
   if (const Value day = entry["as_of"]) table.as_of = read_day(day, day.text());
   for (const Value& size : entry["history"].entries()) table.history.push_back(read_dated_size(size));
   std::ranges::stable_sort(table.history, {}, &DatedSize::day);

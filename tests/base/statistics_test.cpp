@@ -53,6 +53,24 @@ TEST_CASE("a fault of syntax or nesting is named with its line") {
   CHECK(refusal_of("{\"tables\": {\"a\\n\\n\":\n{\"rows\": true}}}").starts_with("2: rows must be a number"));
 }
 
+TEST_CASE("what pasting does to YAML is named") {
+  const auto help_for = [](const std::string& text) {
+    try {
+      statistics_of(text);
+    } catch (const InputError& error) {
+      return error.help;
+    }
+    return std::string();
+  };
+  CHECK(help_for("```yaml\ntables: {}\n```\n").starts_with("take out the ```"));
+  CHECK(help_for("\nversion:\xC2\xA0 2\ntables: {}\n").starts_with("line 2 has a no-break space"));
+}
+
+TEST_CASE("a date may have slashes if its year comes first") {
+  CHECK(statistics_of("tables: {a: {as_of: 1970/01/03}}").tables()[0].as_of == 2);
+  CHECK(refusal_of("tables: {a: {as_of: 01/03/1970}}").find("is not a date") != std::string::npos);
+}
+
 TEST_CASE("aliases that expand or nest without end are refused") {
   for (const bool doubles : {true, false}) {
     std::string text = "- &a0 x\n";

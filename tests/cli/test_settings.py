@@ -90,11 +90,10 @@ def test_a_slip_in_the_settings_is_placed_and_explained(shop, text, message):
     assert "planlint.yaml:2" in done.stderr and message in done.stderr
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_settings_saved_on_windows(work, encoding):
-    work.write(
-        "planlint.yaml", "stats: stats.json\r\nrules:\r\n  cartesian-product: Off\r\n".encode(encoding)
-    )
+@pytest.mark.parametrize(("encoding", "end"), [("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-8", "\r")])
+def test_settings_saved_on_windows_or_an_old_mac(work, encoding, end):
+    lines = ["# Ours", "stats: stats.json", "rules:", "  cartesian-product: Off", ""]
+    work.write("planlint.yaml", end.join(lines).encode(encoding))
     assert work.verdict("check", work.plan("missing-on")) == CLEAN
 
 

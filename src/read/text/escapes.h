@@ -8,8 +8,6 @@
 
 namespace planlint {
 
-constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
-
 /// Whether a text shows signs of markup that Spark would not have printed.
 bool is_marked_up(std::string_view text);
 

@@ -57,7 +57,7 @@ def _source_cells(text: str) -> Iterator[Cell]:
             yield cell
             cell = Cell(cell.language, [], [])
         elif not (_HEADER.match(line) or line.startswith(f"{comment} DBTITLE ")):
-            cell.lines.append(re.sub(rf"^{comment} MAGIC ?", "", line))
+            cell.lines.append(re.sub(rf"^{comment}\sMAGIC[ \xa0]?", "", line))
             cell.numbers.append(number)
     yield cell
 
