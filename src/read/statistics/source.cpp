@@ -81,9 +81,8 @@ StatisticsSource read_by_content(const std::string& path, const Statistics& know
 
   // A session's transcript may hold several kinds. The catalog's figures are exact, so they come last.
   StatisticsSource source = from_plans(path, ByteStream::over(text), known, see);
-  // As pasted from a web page, or saved by an old Mac's spreadsheet.
-  const std::string plain =
-      replace_all(replace_all(text, kNoBreakSpace, " "), "\r", contains(text, "\n") ? "" : "\n");
+  // As pasted from a web page, or saved on Windows.
+  const std::string plain = replace_all(replace_all(text, kNoBreakSpace, " "), "\r", "");
   for (auto tables : {created_tables(plain), queried_tables(result_rows(plain, describes_table)),
                       described_tables(plain, known, table)})
     std::ranges::move(tables, std::back_inserter(source.tables));
