@@ -18,9 +18,9 @@ install(CODE "set(PLANLINT_LICENCES_PYTHON [[${PLANLINT_LICENCES_PYTHON}]])
               include([[${PROJECT_SOURCE_DIR}/packaging/bundle.cmake]])" ALL_COMPONENTS)
 install(CODE "planlint_add_licences([[${root}]] [[${planlint_compiled_in}]])" COMPONENT linter)
 
-# A program takes along the libraries that it loads from conda-forge. Homebrew's stay where they are.
+# A program takes along the libraries that it loads from conda-forge or a wheel. Homebrew's stay where they are.
 function(planlint_bundle program component prefix to_libraries)
-  if(EXISTS ${prefix}/conda-meta)
+  if(EXISTS ${prefix}/conda-meta OR EXISTS ${prefix}/__init__.py)
     set_target_properties(${program} PROPERTIES INSTALL_RPATH ${origin}/${to_libraries})
     install(CODE "planlint_add_libraries([[${root}]] [[$<TARGET_FILE:${program}>]] [[${prefix}]])" COMPONENT ${component})
   endif()
@@ -71,6 +71,7 @@ planlint_completion(fish share/fish/vendor_completions.d/planlint.fish)
 
 if(TARGET planlint-data)
   planlint_bundle(planlint-data data ${PLANLINT_ARROW_PREFIX} lib)
+  install(CODE "planlint_add_licences([[${root}]] [[${planlint_data_compiled_in}]])" COMPONENT data)
   install(TARGETS planlint-data DESTINATION libexec/planlint COMPONENT data)
 endif()
 

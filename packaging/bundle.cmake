@@ -8,11 +8,11 @@ function(planlint_add_licences root)
   endif()
 endfunction()
 
-# Copies the shared libraries that a program loads from a conda prefix. They find each other in their own
+# Copies the shared libraries that a program loads from a prefix. They find each other in their own
 # folder, so they work unchanged wherever they are copied together, and keep their signatures on macOS.
-function(planlint_add_libraries root program conda_prefix)
+function(planlint_add_libraries root program prefix)
   file(GET_RUNTIME_DEPENDENCIES EXECUTABLES "${program}" RESOLVED_DEPENDENCIES_VAR libraries
-       DIRECTORIES "${conda_prefix}/lib"
+       DIRECTORIES "${prefix}/lib" POST_EXCLUDE_REGEXES "^(/usr)?/lib"
        PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|resolv|util)\\.so" "^/usr/lib/" "^/System/")
   cmake_path(ABSOLUTE_PATH root BASE_DIRECTORY "${CMAKE_INSTALL_PREFIX}")
   foreach(library IN LISTS libraries)

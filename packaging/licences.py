@@ -49,6 +49,11 @@ def conda_package(file: Path, prefix: Path) -> Package:
     return Package(record["name"], record["version"], "conda-forge", tuple(texts.items()))
 
 
+def wheel_package(record: Path) -> Package:
+    name, version = record.name.removesuffix(".dist-info").split("-")
+    return Package(name, version, "PyPI", tuple((path.name, path) for path in record.glob("licenses/*")))
+
+
 def debian_package(file: Path) -> Package:
     def query(*words: str | Path) -> str:
         return subprocess.check_output(["dpkg-query", *words], text=True)
@@ -62,12 +67,18 @@ def debian_package(file: Path) -> Package:
     return Package(name, version, "Debian", (("copyright", terms), *common))
 
 
-def package_of(file: Path) -> Package:
+def owner_of(file: Path) -> Package:
+    if wheel := next(file.parent.parent.glob(f"{file.parent.name}-*.dist-info"), None):
+        return wheel_package(wheel)
     prefix = next((folder for folder in file.parents if (folder / "conda-meta").is_dir()), None)
+    return conda_package(file, prefix) if prefix else debian_package(file)
+
+
+def package_of(file: Path) -> Package:
     try:
-        package = conda_package(file, prefix) if prefix else debian_package(file)
+        package = owner_of(file)
     except (KeyError, OSError, subprocess.CalledProcessError) as error:
-        sys.exit(f"{file}: no package of Debian's or conda-forge's gives its licence ({error})")
+        sys.exit(f"{file}: no package of Debian's, conda-forge's or PyPI's gives its licence ({error})")
     if not package.texts:
         sys.exit(f"{file}: {package.name} has no licence text; was the conda tool's cache cleaned?")
     return package

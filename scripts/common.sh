@@ -3,7 +3,7 @@
 set -eo pipefail # Not -u: the bash 3.2 of macOS takes an empty array for one that is not set.
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
-# Everything that comes from conda-forge lives here, one prefix for each purpose.
+# Everything that comes from conda-forge or PyPI lives here, one prefix for each purpose.
 environments=${PLANLINT_ENVIRONMENTS:-$PWD/.env}
 
 say() { printf '==> %s\n' "$*" >&2; }

@@ -33,7 +33,7 @@ jobs:
         run: test "$(build/bin/planlint --version)" = "planlint ${GITHUB_REF_NAME#v}"
       - run: scripts/test ${{ matrix.tests }}
       - name: The packages work without the libraries that they were built from
-        run: rm -rf .env/libraries .env/arrow && scripts/check-packages
+        run: rm -rf .env/libraries .env/arrow* && scripts/check-packages
       - uses: actions/upload-artifact@v4
         with:
           name: packages-${{ matrix.runner }}

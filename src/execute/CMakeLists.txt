@@ -1,9 +1,12 @@
-# Arrow's prefix also holds other builds of RE2, zstd and nlohmann/json. Only Arrow's own headers may be seen,
-# and those of OpenSSL, which its Parquet library loads anyway.
+# A conda prefix also holds other builds of RE2, zstd and nlohmann/json. Only the headers of Arrow and
+# OpenSSL may be seen.
 set(arrow_headers ${CMAKE_CURRENT_BINARY_DIR}/arrow-headers)
+file(REMOVE_RECURSE ${arrow_headers})
 file(MAKE_DIRECTORY ${arrow_headers})
 foreach(folder arrow parquet openssl)
-  file(CREATE_LINK ${PLANLINT_ARROW_PREFIX}/include/${folder} ${arrow_headers}/${folder} SYMBOLIC)
+  if(EXISTS ${PLANLINT_ARROW_PREFIX}/include/${folder})
+    file(CREATE_LINK ${PLANLINT_ARROW_PREFIX}/include/${folder} ${arrow_headers}/${folder} SYMBOLIC)
+  endif()
 endforeach()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
@@ -15,10 +18,22 @@ target_link_libraries(planlint_execute PUBLIC ${below})
 # Its loops over columns gain from the vectoriser.
 target_compile_options(planlint_execute PRIVATE $<$<CONFIG:Release>:-O3>)
 
-foreach(name parquet arrow_compute arrow crypto)
-  find_library(${name}_LIBRARY ${name} PATHS ${PLANLINT_ARROW_PREFIX}/lib NO_DEFAULT_PATH REQUIRED)
-  target_link_libraries(planlint_execute PUBLIC ${${name}_LIBRARY})
+# A wheel has its libraries at the top, and only under names with a version.
+foreach(name parquet arrow_compute arrow)
+  file(GLOB versioned RELATIVE ${PLANLINT_ARROW_PREFIX} ${PLANLINT_ARROW_PREFIX}/lib${name}.so.*)
+  find_library(${name}_found NAMES ${name} ${versioned} PATHS ${PLANLINT_ARROW_PREFIX} PATH_SUFFIXES lib
+               NO_DEFAULT_PATH NO_CACHE REQUIRED)
+  target_link_libraries(planlint_execute PUBLIC ${${name}_found})
 endforeach()
+
+# For md5 and sha. Other builds of Arrow load an OpenSSL anyway, but the wheel keeps its own private.
+find_library(crypto_found crypto PATHS ${PLANLINT_ARROW_PREFIX}/lib NO_DEFAULT_PATH NO_CACHE)
+if(NOT crypto_found)
+  find_library(crypto_STATIC_LIBRARY libcrypto.a REQUIRED)
+  set(crypto_found ${crypto_STATIC_LIBRARY})
+  set(planlint_data_compiled_in ${crypto_found} PARENT_SCOPE)
+endif()
+target_link_libraries(planlint_execute PUBLIC ${crypto_found})
 
 # Our static libraries stay private, or Arrow would call our RE2 in place of its own. What Arrow needs of the
 # C++ library comes from its prefix at run time.

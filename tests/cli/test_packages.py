@@ -36,6 +36,12 @@ def test_a_conda_library_brings_its_licence_and_notice_or_stops_the_packaging(wo
         assert done.returncode == 1 and f"{stray}: no package" in done.stderr
 
 
+def test_a_library_of_a_wheel_brings_the_wheels_licences(work):
+    work.write("site/x-1.2.dist-info/licenses/NOTICE.txt", "terms")
+    _, found = collect_licences(work, work.path / work.write("site/x/libx.so.1", ""))
+    assert found == ["x-1.2-PyPI/NOTICE.txt"]
+
+
 @pytest.mark.skipif(not os.path.exists("/usr/share/doc/libc6-dev"), reason="needs Debian's packages")
 def test_a_debian_library_brings_the_common_licence_that_it_names(work):
     _, found = collect_licences(work, "/usr/include/stdio.h")
