@@ -65,6 +65,11 @@ json.dump({name: min(seconds(sql), seconds(sql)) for name, sql in queries.items(
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--data", type=Path, help="a shop's tables, a Parquet folder each; made if not given")
     parser.add_argument("--queries", type=Path, help='for Spark, on --data: {"NAME": {"sql": "SELECT ..."}}')
+    parser.add_argument(
+        "--workload",
+        type=Path,
+        help="a folder with data/TABLE/*.parquet, sql/NAME.sql and plans/NAME.txt, as of TPC-DS",
+    )
 
 
 def make_tables(folder: Path) -> Path:
@@ -145,9 +150,35 @@ def beside_spark(bench: Bench, data: Path) -> Row:
     )
 
 
+def whole_queries(bench: Bench, folder: Path) -> Iterator[Row]:
+    """DuckDB runs each whole query on views of the same files. Gives the five worst, and the mean of all."""
+    views = (
+        f"CREATE VIEW {table.name} AS FROM '{table}/*.parquet';" for table in (folder / "data").iterdir()
+    )
+    subprocess.run(["duckdb", "views.db", "-c", "".join(views)], cwd=bench.folder, check=True)
+    rows = [
+        bench.compare(
+            plan.stem,
+            [bench.planlint, "verify", plan, "--data", folder / "data", "--format=json"],
+            "DuckDB",
+            ["duckdb", "-readonly", "-csv", "views.db", "-f", folder / f"sql/{plan.stem}.sql"],
+            max_ratio=5,
+        )
+        for plan in (folder / "plans").glob("*.txt")
+    ]
+    yield from sorted(rows, key=lambda row: -row.ratio)[:5]
+    ours = statistics.geometric_mean(row.seconds for row in rows)
+    theirs = statistics.geometric_mean(row.peer_seconds for row in rows)
+    peak = max(row.peak_mib or 0 for row in rows)
+    yield Row(f"{len(rows)} queries, geometric mean", ours, peak, "DuckDB", theirs, max_ratio=0.5)
+
+
 def measure(bench: Bench) -> Iterator[Row]:
     if not shutil.which("duckdb") or not bench.planlint.with_name("planlint-data").exists():
         print("left out: it needs duckdb and planlint-data")
+        return
+    if bench.options.workload:
+        yield from whole_queries(bench, bench.options.workload.resolve())
         return
     data = bench.options.data.resolve() if bench.options.data else make_tables(bench.folder / "data")
     for name in JOINS:

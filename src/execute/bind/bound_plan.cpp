@@ -49,6 +49,7 @@ BoundPlan::BoundPlan(const Plan& plan, Catalog& catalog, const RunOptions& optio
   workspace_.on_rows_read = [this, progress = options.progress](double rows) {
     if (progress) progress(std::min(1.0, (rows_read_ += rows) / rows_to_read_));
   };
+  for (const Node& node : plan.nodes) reused_.insert(node.reuses);
   // Only what feeds a join or a broadcast is bound, so no other table needs to be there.
   for (NodeId id = 0; id < plan.size(); ++id) {
     if (plan[id].op == Op::Join || plan[id].op == Op::Broadcast) bind(id);
@@ -95,6 +96,7 @@ const BoundNode& BoundPlan::bind(NodeId id) {
     }
   }
   bound.problem = attempt([&] { bound.op = make_operator(id, bound); });
+  if (bound.op && reused_.contains(id)) bound.op = make_replay(bound.op);
   return bound;
 }
 

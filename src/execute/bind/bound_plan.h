@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "base/error.h"
@@ -71,6 +72,7 @@ class BoundPlan {
   UnlistedColumns unlisted_;
   Workspace workspace_;
   std::vector<std::optional<BoundNode>> nodes_;
+  std::set<NodeId> reused_;
   std::map<const Table*, const Scan*> first_scans_;
   std::vector<InputError> errors_;
   double rows_to_read_ = 0;

@@ -1,7 +1,6 @@
 #include "execute/columns/arrow.h"
 
 #include <arrow/array/concatenate.h>
-#include <arrow/compute/api_vector.h>
 #include <arrow/compute/exec.h>
 #include <arrow/compute/initialize.h>
 
@@ -33,6 +32,10 @@ Engine& engine() {
 
 void set_memory_limit(double bytes) { memory_limit = std::min(bytes, 1e18); }
 
+bool has_memory_to_spare(double more_bytes) {
+  return memory_pool()->bytes_allocated() + more_bytes < memory_limit / 4;
+}
+
 arrow::MemoryPool* memory_pool() { return &engine().pool; }
 
 arrow::compute::ExecContext* compute_context() { return &engine().context; }
@@ -61,26 +64,8 @@ ArrayPtr concatenate(const std::vector<ArrayPtr>& parts) {
   return parts.size() == 1 ? parts[0] : ok(arrow::Concatenate(parts, memory_pool()));
 }
 
-ArrayPtr take(const ArrayPtr& values, const Rows& rows) {
-  const auto count = static_cast<int64_t>(rows.size());
-  const ArrayPtr indices =
-      std::ranges::any_of(rows, [](int32_t row) { return row < 0; })
-          ? generate<arrow::Int32Type>(
-                arrow::int32(), count,
-                [&](int64_t i) { return rows[i] < 0 ? std::nullopt : std::optional(rows[i]); })
-          : std::make_shared<arrow::Int32Array>(count, arrow::Buffer::Wrap(rows.data(), count));
-  const auto unchecked = arrow::compute::TakeOptions::NoBoundsCheck();
-  return call("array_take", {values, indices}, &unchecked).make_array();
-}
-
-ArrayPtr decoded(const ArrayPtr& values) {
-  return is_encoded(*values) ? call("dictionary_decode", {values}).make_array() : values;
-}
-
 ArrayPtr lists_from(const Rows& offsets, const ArrayPtr& elements) {
-  const ArrayPtr starts = generate<arrow::Int32Type>(arrow::int32(), offsets.size(),
-                                                     [&](int64_t i) { return std::optional(offsets[i]); });
-  return ok(arrow::ListArray::FromArrays(*starts, *elements, memory_pool()));
+  return ok(arrow::ListArray::FromArrays(*array_of(offsets), *elements, memory_pool()));
 }
 
 ArrayPtr lists_of_length(int32_t length, int64_t rows, const ArrayPtr& elements) {

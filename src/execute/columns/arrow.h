@@ -6,6 +6,7 @@
 #include <arrow/datum.h>
 
 #include <optional>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -32,6 +33,9 @@ class OverLimit : public CannotRun {
 
 /// Call it before any other work, and never during it.
 void set_memory_limit(double bytes);
+
+/// Whether something may be kept only to save time: so long as three quarters of the limit stay free.
+bool has_memory_to_spare(double more_bytes = 0);
 
 arrow::MemoryPool* memory_pool();
 arrow::compute::ExecContext* compute_context();
@@ -79,13 +83,14 @@ ArrayPtr to_array(const Datum& value, int64_t rows);
 
 ArrayPtr nulls(const TypePtr& type, int64_t rows);
 ArrayPtr concatenate(const std::vector<ArrayPtr>& parts);
-ArrayPtr take(const ArrayPtr& values, const Rows& rows);
 
-/// Whether the rows are numbers into a dictionary.
-inline bool is_encoded(const arrow::Array& values) { return values.type_id() == arrow::Type::DICTIONARY; }
-
-/// The values themselves, whether or not they were encoded.
-ArrayPtr decoded(const ArrayPtr& values);
+/// A copy of the numbers, with no null.
+template <class Number>
+ArrayPtr array_of(const Vec<Number>& numbers) {
+  typename arrow::CTypeTraits<Number>::BuilderType builder(memory_pool());
+  ok(builder.AppendValues(numbers.data(), numbers.size()));
+  return ok(builder.Finish());
+}
 
 /// Row i holds the elements from `offsets[i]` up to the next offset.
 ArrayPtr lists_from(const Rows& offsets, const ArrayPtr& elements);

@@ -56,18 +56,32 @@ Batch Batch::take(const Rows& chosen) const {
                           [&](const ArrayPtr& column) { return planlint::take(column, chosen); });
 }
 
+Batch Batch::pick(const Rows& chosen) const {
+  Batch picked{std::ssize(chosen), ids, {}, weights ? planlint::take(weights, chosen) : nullptr};
+  ArrayPtr own;
+  std::vector<ArrayPtr> indices(columns.size());
+  for (size_t i = 0; i < columns.size(); ++i) {
+    if (!is_encoded(*columns[i])) {
+      if (!own) own = array_of(chosen);
+      picked.columns.push_back(encoded(columns[i], own));
+      continue;
+    }
+    size_t twin = 0;
+    while (!share_indices(*columns[twin], *columns[i])) ++twin;
+    indices[i] = twin < i ? indices[twin] : planlint::take(indices_of(*columns[i]), chosen);
+    picked.columns.push_back(encoded(dictionary_of(*columns[i]), indices[i]));
+  }
+  return picked;
+}
+
 Batch Batch::slice(int64_t begin, int64_t count) const {
   count = std::min(count, rows - begin);
   return with_each_column(*this, count, [&](const ArrayPtr& column) { return column->Slice(begin, count); });
 }
 
 Batch Batch::filter(const Datum& mask) const {
-  const auto flags = std::static_pointer_cast<arrow::BooleanArray>(to_array(mask, rows));
-  const int64_t kept = flags->true_count();
-  if (kept == rows) return *this;
-  return with_each_column(*this, kept, [&](const ArrayPtr& column) {
-    return call("array_filter", {column, ArrayPtr(flags)}).make_array();
-  });
+  const Rows kept = rows_where(mask, rows);
+  return std::ssize(kept) == rows ? *this : take(kept);
 }
 
 Batch Batch::weighted(const Vec<double>& new_weights) const {
@@ -75,21 +89,10 @@ Batch Batch::weighted(const Vec<double>& new_weights) const {
     const double total = std::reduce(new_weights.begin(), new_weights.end());
     return total == 0 ? Batch() : Batch{.rows = 1, .weights = to_array(Datum(total), 1)};
   }
-  Rows kept(rows);
-  size_t count = 0;
-  bool single = true;
-  for (int32_t row = 0; row < rows; ++row) {
-    kept[count] = row;
-    count += new_weights[row] != 0;
-    single &= new_weights[row] == 0 || new_weights[row] == 1;
-  }
-  kept.resize(count);
-  Batch result{rows, ids, columns};
-  if (!single) {
-    result.weights = generate<arrow::DoubleType>(
-        arrow::float64(), rows, [&](int64_t row) { return std::optional(new_weights[row]); });
-  }
-  return std::ssize(kept) == rows ? result : result.take(kept);
+  const Rows kept = rows_such_that(rows, [&](int32_t row) { return new_weights[row] != 0; });
+  const bool single = std::ranges::all_of(kept, [&](int32_t row) { return new_weights[row] == 1; });
+  const Batch result{rows, ids, columns, single ? nullptr : array_of(new_weights)};
+  return std::ssize(kept) == rows ? result : result.pick(kept);
 }
 
 Batch Batch::decoded() const { return with_each_column(*this, rows, planlint::decoded); }
@@ -110,7 +113,7 @@ Batch concatenate(const std::vector<Batch>& batches) {
   const auto gather = [&](const auto& part_of) {
     std::vector<ArrayPtr> parts;
     parts.reserve(batches.size());
-    for (const Batch& batch : batches) parts.push_back(part_of(batch));
+    for (const Batch& batch : batches) parts.push_back(decoded(part_of(batch)));
     return concatenate(parts);
   };
   for (const ColumnId id : whole.ids)

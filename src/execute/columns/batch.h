@@ -3,7 +3,7 @@
 #include <functional>
 #include <vector>
 
-#include "execute/columns/arrow.h"
+#include "execute/columns/take.h"
 
 namespace planlint {
 
@@ -32,12 +32,16 @@ struct Batch {
   /// Leaves out any that it does not have.
   Batch select(const ColumnIds& wanted) const;
   Batch take(const Rows& chosen) const;
+
+  /// The same, but the columns come encoded. No row may be negative.
+  Batch pick(const Rows& chosen) const;
+
   Batch slice(int64_t begin, int64_t count) const;
 
   /// The rows where `mask` is true.
   Batch filter(const Datum& mask) const;
 
-  /// With new weights, less the rows whose weight is 0.
+  /// With new weights, less the rows whose weight is 0. The columns may come encoded.
   Batch weighted(const Vec<double>& new_weights) const;
 
   /// With no column encoded.
@@ -50,7 +54,7 @@ struct Batch {
 /// Throws OverLimit if `Rows` cannot number so many.
 void check_row_count(double rows);
 
-/// Joins batches of the same columns, of which there is at least one.
+/// Joins batches of the same columns, of which there is at least one. No column comes encoded.
 Batch concatenate(const std::vector<Batch>& batches);
 
 /// Takes batches as they are made, from any thread.

@@ -1,6 +1,7 @@
 #include "execute/columns/row_bytes.h"
 
 #include "estimate/layout.h"
+#include "execute/columns/take.h"
 #include "execute/columns/types.h"
 
 namespace planlint {
@@ -42,14 +43,32 @@ double value_bytes(const arrow::Array& values, int64_t row) {
   }
 }
 
+template <class Bytes>
+double weighted_sum(int64_t rows, const double* weights, const Bytes& bytes_of) {
+  double sum = 0;
+  for (int64_t row = 0; row < rows; ++row) sum += bytes_of(row) * (weights ? weights[row] : 1);
+  return sum;
+}
+
 }  // namespace
 
 double variable_bytes(const ArrayPtr& values, const double* weights) {
-  if (!is_variable_width(spark_type(*values->type()))) return 0;
-  double bytes = 0;
-  for (int64_t row = 0; row < values->length(); ++row)
-    bytes += value_bytes(*values, row) * (weights ? weights[row] : 1);
-  return bytes;
+  if (!is_variable_width(spark_type(*value_type(*values)))) return 0;
+  if (!is_text(value_type(*values))) {
+    const ArrayPtr whole = decoded(values);
+    return weighted_sum(whole->length(), weights, [&](int64_t row) { return value_bytes(*whole, row); });
+  }
+  // Texts are by far the most common, and their lengths need no decoding.
+  const ArrayPtr plain = is_encoded(*values) ? dictionary_of(*values) : values;
+  const int32_t* offsets = static_cast<const arrow::BinaryArray&>(*plain).raw_value_offsets();
+  const int32_t* indices = is_encoded(*values) ? values->data()->GetValues<int32_t>(1) : nullptr;
+  return weighted_sum(values->length(), weights,
+                      [&, has_nulls = may_have_nulls(*values)](int64_t row) -> double {
+                        const int64_t at = indices ? indices[row] : row;
+                        return has_nulls && (values->IsNull(row) || plain->IsNull(at))
+                                   ? 0
+                                   : padded(offsets[at + 1] - offsets[at]);
+                      });
 }
 
 }  // namespace planlint

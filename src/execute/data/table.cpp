@@ -219,7 +219,7 @@ TypePtr Table::type_of(std::string_view name) const {
 std::string Table::doubt_about(const std::string& name) const {
   if (parts_.empty() || !parts_[0].file->data->untyped) return "";
   const std::vector<TableColumn> column = {{name, arrow::utf8()}};
-  const auto texts = as_texts(open(parts_[0], column)[0](std::min(part_rows(0), kBatchRows)));
+  const auto texts = as_texts(open(0, column)[0](std::min(part_rows(0), kBatchRows)));
   static const RE2 kDate(R"(\d\d?[-/.]\d\d?[-/.](\d\d){1,2}( .*)?)"),
       kNumber(R"(-?\d+([.,]\d{3})*([.,]\d+)?)");
   const auto all_match = [&](const RE2& pattern) {
@@ -234,11 +234,14 @@ std::string Table::doubt_about(const std::string& name) const {
   return has_comma && all_match(kNumber) ? spelling_help(arrow::float64()) : "";
 }
 
-std::vector<ColumnCursor> Table::open(const Part& part, const std::vector<TableColumn>& columns) const {
+std::vector<ColumnCursor> Table::open(size_t index, const std::vector<TableColumn>& columns) const {
+  const Part& part = parts_[index];
   const File& file = *part.file;
   std::vector<ColumnCursor> cursors(columns.size());
   std::vector<int> fields, places;
   for (size_t i = 0; i < columns.size(); ++i) {
+    if (columns[i].kept != nullptr) cursors[i] = columns[i].kept->find(index);
+    if (cursors[i]) continue;
     if (const ArrayPtr value = partition_value(file.partition, columns[i].name)) {
       cursors[i] = std::bind_front(to_array, Datum(ok(conform(value, columns[i], part, 0)->GetScalar(0))));
     } else if (const int field = field_index(*file.data, columns[i].name, file.path); field >= 0) {
@@ -259,13 +262,15 @@ std::vector<ColumnCursor> Table::open(const Part& part, const std::vector<TableC
       if (values->length() != rows) throw CannotRun("a column has too few or too many values");
       return conform(values, column, part, std::exchange(row, row + rows));
     };
+    if (KeptColumn* kept = columns[places[i]].kept)
+      cursors[places[i]] = kept->keeping(index, part_rows(index), std::move(cursors[places[i]]));
   }
   return cursors;
 }
 
 void Table::read(size_t index, const std::vector<TableColumn>& columns, const Sink& sink, bool alone) const {
   const fs::path& path = parts_[index].file->path;
-  const std::vector<ColumnCursor> cursors = in_file(path, [&] { return open(parts_[index], columns); });
+  const std::vector<ColumnCursor> cursors = in_file(path, [&] { return open(index, columns); });
   const int64_t step = alone ? kSharedBatchRows : kBatchRows;
   for (int64_t left = part_rows(index); left > 0; left -= step) {
     Batch batch{.rows = std::min(left, step), .columns = std::vector<ArrayPtr>(columns.size())};

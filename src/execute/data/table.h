@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "execute/columns/batch.h"
-#include "execute/data/data_file.h"
+#include "execute/data/kept_column.h"
 #include "job/scratch.h"
 #include "stats/statistics.h"
 
@@ -15,7 +15,8 @@ namespace planlint {
 struct TableColumn {
   std::string name;
   TypePtr type;
-  std::string time_zone;  ///< Timestamps are read as the clock shows them there. Empty means UTC.
+  std::string time_zone;       ///< Timestamps are read as the clock shows them there. Empty means UTC.
+  KeptColumn* kept = nullptr;  ///< Where it may have been read before.
 };
 
 /// A file, a folder as Spark writes it, or a Delta or Iceberg table. Failures of its files are InputErrors.
@@ -68,7 +69,7 @@ class Table {
   };
 
   void find_files(const std::filesystem::path& folder, const File& above);
-  std::vector<ColumnCursor> open(const Part& part, const std::vector<TableColumn>& columns) const;
+  std::vector<ColumnCursor> open(size_t index, const std::vector<TableColumn>& columns) const;
   ArrayPtr conform(ArrayPtr values, const TableColumn& column, const Part& part, int64_t first_row) const;
 
   std::filesystem::path path_;

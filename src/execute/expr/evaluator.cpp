@@ -32,7 +32,7 @@ Datum Evaluator::value(const Expr& expr, const Batch& batch, const TypePtr& hint
   if (expr.withheld || std::ranges::any_of(expr.args, &Expr::withheld)) throw CannotRun(kWithheldValue);
   switch (expr.kind) {
     case ExprKind::Column:
-      if (const ArrayPtr column = batch.find(expr.id)) return column;
+      if (const ArrayPtr column = batch.find(expr.id)) return decoded(column);
       throw CannotRun(fmt::format("the plan does not say how {} is computed", expr.text));
     case ExprKind::Literal: return literal_value(expr, hint);
     case ExprKind::Alias: return value(expr.args[0], batch, expr.type.known() ? arrow_type(expr.type) : hint);
@@ -51,8 +51,31 @@ Datum Evaluator::value(const Expr& expr, const Batch& batch, const TypePtr& hint
   }
 }
 
+ArrayPtr Evaluator::encoded_column(const Expr& expr, const Batch& batch, const TypePtr& hint) const {
+  const Expr& named = expr.kind == ExprKind::Alias ? expr.args[0] : expr;
+  const ArrayPtr held = named.is_column() ? batch.find(named.id) : nullptr;
+  return held ? held : column(expr, batch, hint);
+}
+
 Datum Evaluator::test(const Expr& condition, const Batch& batch) const {
-  return Call::expect(value(condition, batch, arrow::boolean()), arrow::boolean());
+  const auto holds_for = [&](const Batch& rows) {
+    return Call::expect(value(condition, rows, arrow::boolean()), arrow::boolean());
+  };
+  if (std::ranges::none_of(batch.columns, [](const ArrayPtr& column) { return is_encoded(*column); }))
+    return holds_for(batch);
+  Batch read = batch.select(columns_of(condition));
+  for (ArrayPtr& column : read.columns) {
+    if (is_encoded(*column) && dictionary_of(*column)->length() > read.rows / 2) column = decoded(column);
+  }
+  if (read.columns.size() != 1 || !is_encoded(*read.columns[0])) return holds_for(read);
+  // A test of one column of few values is made once for each value, and once for null.
+  const ArrayPtr known = dictionary_of(*read.columns[0]);
+  const ArrayPtr values = concatenate({known, nulls(known->type(), 1)});
+  const ArrayPtr results = to_array(holds_for({values->length(), read.ids, {values}}), values->length());
+  ArrayPtr places = indices_of(*read.columns[0]);
+  if (places->null_count() > 0)
+    places = call("coalesce", {places, Datum(static_cast<int32_t>(known->length()))}).make_array();
+  return decoded(encoded(results, places));
 }
 
 ColumnIds columns_of(Exprs exprs) {

@@ -13,7 +13,7 @@ constexpr const char* kSubqueryNotPrinted =
     "the plan does not print the result of a subquery; explain('formatted') does";
 
 /// Computes expressions with Spark's semantics. It throws CannotRun on one that it does not know, so a batch
-/// with no rows both checks an expression and tells its type.
+/// with no rows both checks an expression and tells its type. The batch may be encoded.
 class Evaluator {
  public:
   /// A plan prints no type with a literal, so `hint` is the type that its place suggests.
@@ -22,6 +22,9 @@ class Evaluator {
   ArrayPtr column(const Expr& expr, const Batch& batch, const TypePtr& hint = nullptr) const {
     return to_array(value(expr, batch, hint), batch.rows);
   }
+
+  /// The same, but a column that is only named comes as it is in the batch, which may be encoded.
+  ArrayPtr encoded_column(const Expr& expr, const Batch& batch, const TypePtr& hint = nullptr) const;
 
   Datum test(const Expr& condition, const Batch& batch) const;
 

@@ -184,7 +184,9 @@ Datum compare(const std::string& kernel, const Datum& left, const Datum& right) 
   const TypePtr type = comparison_type(left.type(), right.type());
   if (is_untyped(type)) return arrow::MakeNullScalar(arrow::boolean());
   const Datum a = cast(left, type), b = cast(right, type);
-  const bool by_ordinals = is_floating(type) && (has_nan(a) || has_nan(b));
+  // Arrow orders NaN otherwise than Spark, and compares decimals slowly.
+  const bool by_ordinals =
+      is_floating(type) ? has_nan(a) || has_nan(b) : is_decimal(type) && has_ordinals(type);
   return by_ordinals ? call(kernel, {as_ordinals(a), as_ordinals(b)}) : call(kernel, {a, b});
 }
 

@@ -12,6 +12,9 @@
 namespace planlint {
 namespace {
 
+/// With any column's number as one more digit, it stays within 63 bits.
+constexpr int64_t kMostPacked = int64_t{1} << 32;
+
 /// Calls `use` with the values as an array of integers, 32 or 64 bits wide.
 template <class Use>
 void with_integers(const ArrayPtr& values, const Use& use) {
@@ -37,11 +40,10 @@ void with_bytes(const ArrayPtr& values, const Use& use) {
   });
 }
 
-ArrayPtr pair_up(const Rows& first, const Rows& second, int64_t second_limit) {
-  return generate<arrow::Int64Type>(arrow::int64(), first.size(), [&](int64_t row) {
-    return first[row] < 0 || second[row] < 0 ? std::nullopt
-                                             : std::optional(first[row] * second_limit + second[row]);
-  });
+/// Adds a digit to each number in a mixed radix. A number is -1 if any of its digits is.
+void append_digits(Vec<int64_t>& packed, const Rows& digits, int64_t radix) {
+  for (size_t row = 0; row < packed.size(); ++row)
+    packed[row] = (packed[row] * radix + digits[row]) | ((packed[row] | digits[row]) >> 63);
 }
 
 }  // namespace
@@ -83,12 +85,13 @@ class ValueIndex {
   template <class Integer>
   void choose_range(const arrow::Array& values, const Integer* raw) {
     Integer least = std::numeric_limits<Integer>::max(), most = std::numeric_limits<Integer>::min();
-    const bool all_valid = values.null_count() == 0;
-    for (int64_t row = 0, end = values.length(); row < end; ++row) {
-      if (!all_valid && values.IsNull(row)) continue;
-      least = std::min(least, raw[row]);
-      most = std::max(most, raw[row]);
-    }
+    arrow::internal::VisitSetBitRunsVoid(values.null_bitmap_data(), values.offset(), values.length(),
+                                         [&](int64_t first, int64_t count) {
+                                           for (const Integer value : std::span(raw + first, count)) {
+                                             least = std::min(least, value);
+                                             most = std::max(most, value);
+                                           }
+                                         });
     least_ = least;
     const uint64_t range = static_cast<uint64_t>(most) - least_;
     // A small table may be mostly empty, since subtraction is so much faster than hashing.
@@ -100,10 +103,13 @@ class ValueIndex {
 
   template <class Integer>
   void subtract(Rows& numbers, const Integer* raw) const {
-    std::transform(raw, raw + numbers.size(), numbers.begin(), [least = least_, span = span_](Integer value) {
-      const uint64_t offset = static_cast<uint64_t>(value) - least;
-      return static_cast<int32_t>(offset) | -static_cast<int32_t>(offset >= span);
-    });
+    using Unsigned = std::make_unsigned_t<Integer>;
+    std::transform(
+        raw, raw + numbers.size(), numbers.begin(),
+        [least = static_cast<Unsigned>(least_), span = static_cast<Unsigned>(span_)](Unsigned value) {
+          const Unsigned offset = value - least;
+          return static_cast<int32_t>(offset) | -static_cast<int32_t>(offset >= span);
+        });
   }
 
   /// Nulls are numbered last, over whatever their places held, so that the loops before have no branch.
@@ -126,20 +132,38 @@ class ValueIndex {
   ArrayPtr held_;  ///< What `texts_` points into.
 };
 
-/// A composite key is numbered a column at a time: `pairs` numbers the number so far with the column's own.
+/// The numbers of a composite key's columns are packed into one integer, and that is numbered. Where the next
+/// column would not fit, the integer so far is numbered first.
 struct KeyIndex::Level {
   ValueIndex column;
-  ValueIndex pairs;
+  ValueIndex packed;
 };
 
-KeyIndex::KeyIndex(const std::vector<KeyColumn>& keys, int64_t rows) : levels_(keys.size()) {
-  if (keys.empty()) numbers_.resize(rows);
-  for (size_t i = 0; i < keys.size(); ++i) {
-    auto& [column, pairs] = levels_[i];
-    Rows own = column.build(keys[i]);
-    numbers_ = i == 0 ? std::move(own) : pairs.build({pair_up(numbers_, own, column.limit())});
-    limit_ = (i == 0 ? column : pairs).limit();
+template <class Levels, class NumberColumn, class NumberPacked>
+static std::pair<Rows, int32_t> number_rows(Levels& levels, int64_t rows, const NumberColumn& number_column,
+                                            const NumberPacked& number_packed) {
+  if (levels.empty()) return {Rows(rows), 1};
+  Rows numbers = number_column(0);
+  int64_t limit = levels[0].column.limit();
+  for (size_t i = 1; i < levels.size();) {
+    Vec<int64_t> packed(numbers.begin(), numbers.end());
+    for (; i < levels.size() && limit <= kMostPacked; ++i) {
+      numbers = number_column(i);
+      append_digits(packed, numbers, levels[i].column.limit());
+      limit *= levels[i].column.limit();
+    }
+    const auto wrapped = std::make_shared<arrow::Int64Array>(rows, arrow::Buffer::Wrap(packed.data(), rows));
+    numbers = number_packed(levels[i - 1].packed, wrapped);
+    for (int64_t row = 0; row < rows; ++row) numbers[row] |= packed[row] >> 63;
+    limit = levels[i - 1].packed.limit();
   }
+  return {std::move(numbers), limit};
+}
+
+KeyIndex::KeyIndex(const std::vector<KeyColumn>& keys, int64_t rows) : levels_(keys.size()) {
+  std::tie(numbers_, limit_) = number_rows(
+      levels_, rows, [&](size_t i) { return levels_[i].column.build(keys[i]); },
+      [](ValueIndex& index, const ArrayPtr& packed) { return index.build({packed}); });
 }
 
 KeyIndex::~KeyIndex() = default;
@@ -151,36 +175,39 @@ int64_t KeyIndex::distinct() const {
 }
 
 Rows KeyIndex::find(const std::vector<ArrayPtr>& keys, int64_t rows) const {
-  Rows numbers(keys.empty() ? rows : 0);
-  for (size_t i = 0; i < keys.size(); ++i) {
-    const auto& [column, pairs] = levels_[i];
-    Rows own = column.find(keys[i]);
-    numbers = i == 0 ? std::move(own) : pairs.find(pair_up(numbers, own, column.limit()));
-  }
-  return numbers;
+  const auto find_column = [&](size_t i) { return levels_[i].column.find(keys[i]); };
+  return number_rows(levels_, rows, find_column, std::mem_fn(&ValueIndex::find)).first;
 }
 
-Batch compress(const Batch& batch) {
+DistinctRows distinct_rows(const std::vector<ArrayPtr>& columns, int64_t rows) {
   std::vector<KeyColumn> keys;
-  for (const ArrayPtr& column : batch.columns) {
-    if (!has_ordinals(column->type()) && !is_text(column->type()) && !is_decimal(column->type()))
-      return batch;
-    keys.push_back({column, true});
-  }
-  const KeyIndex index(keys, batch.rows);
-  const double* weights = batch.raw_weights();
-  Rows place_of(index.limit(), -1), firsts;
-  Vec<double> totals;
-  for (int32_t row = 0; row < batch.rows; ++row) {
-    int32_t& place = place_of[index.numbers()[row]];
+  keys.reserve(columns.size());
+  for (const ArrayPtr& column : columns) keys.push_back({column, true});
+  const KeyIndex index(keys, rows);
+  DistinctRows distinct{{}, index.numbers()};
+  Rows place_of(index.limit(), -1);
+  for (int32_t row = 0; row < rows; ++row) {
+    int32_t& place = place_of[distinct.places[row]];
     if (place < 0) {
-      place = firsts.size();
-      firsts.push_back(row);
-      totals.push_back(0);
+      place = distinct.firsts.size();
+      distinct.firsts.push_back(row);
     }
-    totals[place] += weights ? weights[row] : 1;
+    distinct.places[row] = place;
   }
-  return std::ssize(firsts) == batch.rows ? batch : batch.take(firsts).weighted(totals);
+  return distinct;
+}
+
+bool can_be_key(const TypePtr& type) { return has_ordinals(type) || is_text(type) || is_decimal(type); }
+
+Batch compress(const Batch& encoded) {
+  const Batch batch = encoded.decoded();
+  if (!std::ranges::all_of(batch.columns, can_be_key, &arrow::Array::type)) return batch;
+  const auto [firsts, places] = distinct_rows(batch.columns, batch.rows);
+  if (std::ssize(firsts) == batch.rows) return batch;
+  const double* weights = batch.raw_weights();
+  Vec<double> totals(firsts.size());
+  for (int32_t row = 0; row < batch.rows; ++row) totals[places[row]] += weights ? weights[row] : 1;
+  return batch.take(firsts).weighted(totals);
 }
 
 }  // namespace planlint

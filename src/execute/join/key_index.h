@@ -37,6 +37,17 @@ class KeyIndex {
   int32_t limit_ = 1;
 };
 
+/// Whether a KeyIndex takes a column of the type.
+bool can_be_key(const TypePtr& type);
+
+struct DistinctRows {
+  Rows firsts;  ///< The first row of each kind.
+  Rows places;  ///< Of each row's kind among `firsts`.
+};
+
+/// A null is like a null here.
+DistinctRows distinct_rows(const std::vector<ArrayPtr>& columns, int64_t rows);
+
 /// Merges rows that are alike into one, with their total weight. Rows with nested values are left as they
 /// are.
 Batch compress(const Batch& batch);

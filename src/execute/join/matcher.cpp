@@ -14,6 +14,24 @@ namespace {
 constexpr int64_t kCostlyRowsPerKey = 8;
 constexpr double kPairsPerTask = 4e6;
 
+bool is_every_row(const Rows& rows) {
+  int32_t differences = 0;
+  for (int32_t i = 0; i < std::ssize(rows); ++i) differences |= rows[i] ^ i;
+  return differences == 0;
+}
+
+/// The row of each key, shifted by one for -1. Empty if a key has several.
+Rows only_rows(const Rows& keys, int32_t limit) {
+  if (limit < std::ranges::count_if(
+                  keys, [](int32_t key) { return key >= 0; }))
+    return {};
+  Rows rows(limit + 1, -1);
+  for (int32_t row = 0; row < std::ssize(keys); ++row) {
+    if (keys[row] >= 0 && std::exchange(rows[keys[row] + 1], row) >= 0) return {};
+  }
+  return rows;
+}
+
 }  // namespace
 
 void PairBudget::spend(double pairs) {
@@ -23,8 +41,9 @@ void PairBudget::spend(double pairs) {
 
 Batch pair_rows(const Batch& probe, const Rows& probe_rows, const Batch& build, const Rows& build_rows,
                 const ColumnIds& wanted) {
-  Batch paired = probe.select(wanted).take(probe_rows);
-  const Batch other = build.select(wanted).take(build_rows);
+  const bool each_once = std::ssize(probe_rows) == probe.rows && is_every_row(probe_rows);
+  Batch paired = each_once ? probe.select(wanted) : probe.select(wanted).pick(probe_rows);
+  const Batch other = build.select(wanted).pick(build_rows);
   for (size_t i = 0; i < other.ids.size(); ++i) paired.set(other.ids[i], other.columns[i]);
   if (other.weights) {
     paired.weights =
@@ -37,18 +56,18 @@ Matcher::Matcher(Branch branch, const Batch& build, const Batch& probe_shape, bo
                  const Evaluator& evaluator, PairBudget& budget)
     : branch_(std::move(branch)), build_(build), evaluator_(evaluator), budget_(budget) {
   index_keys(probe_shape);
+  Rows keys = keys_->numbers();
+  drop_failing(keys, branch_.build_tests, build);
+  only_rows_ = only_rows(keys, keys_->limit());
   index_bounds(probe_shape);
-  Rows passing;
-  const bool drops = !branch_.build_tests.empty() || !axes_.empty();
-  if (drops) passing = keys_->numbers();
-  drop_failing(passing, branch_.build_tests, build);
+  for (Expr& test : branch_.residual) test = with_build_tests_made(test);
+  if (is_lookup()) return;
   for (const BoundAxis& bound : axes_) {
     const arrow::Int64Array& positions = bound.axis.positions();
     for (int64_t row = 0; positions.null_count() > 0 && row < build.rows; ++row) {
-      if (positions.IsNull(row)) passing[row] = -1;
+      if (positions.IsNull(row)) keys[row] = -1;
     }
   }
-  const Rows& keys = drops ? passing : keys_->numbers();
   const double* weights = build.raw_weights();
   if (!list_pairs && axes_.empty() && branch_.residual.empty()) {
     key_weights_.resize(keys_->limit() + 1);
@@ -59,6 +78,9 @@ Matcher::Matcher(Branch branch, const Batch& build, const Batch& probe_shape, bo
   const auto axis = [&](size_t i) { return i < axes_.size() ? &axes_[i].axis : nullptr; };
   sorted_.emplace(keys, keys_->limit(), axis(0), axis(1), weights);
   costly_ = build.rows > kCostlyRowsPerKey * keys_->distinct();
+  visits_pairs_ = list_pairs || !branch_.residual.empty();
+  // Then the matches of a probe row lie side by side, and are read without a miss of the cache for each.
+  if (costly_ && visits_pairs_ && has_memory_to_spare()) build_ = build_.take(sorted_->renumber());
 }
 
 TypePtr Matcher::type_of(const Comparison& comparison, const Batch& probe_shape) const {
@@ -84,7 +106,7 @@ void Matcher::index_bounds(const Batch& probe_shape) {
     });
     if (same != axes_.end()) {
       same->bounds.push_back(bound);
-    } else if (axes_.size() < 2 && OrdinalAxis::takes(type)) {
+    } else if (!is_lookup() && axes_.size() < 2 && OrdinalAxis::takes(type)) {
       axes_.push_back({OrdinalAxis(cast(evaluator_.column(bound.build, build_), type)), {bound}});
     } else {
       branch_.residual.push_back(make_call(bound.relation, {{bound.build, bound.probe}}, arena_));
@@ -92,6 +114,20 @@ void Matcher::index_bounds(const Batch& probe_shape) {
   }
   // An axis that is bounded on both sides leaves the shorter runs.
   if (axes_.size() == 2 && axes_[1].bounds.size() > axes_[0].bounds.size()) std::swap(axes_[0], axes_[1]);
+}
+
+/// The parts of a test that read the build side alone are made once for each of its rows, not for each pair.
+Expr Matcher::with_build_tests_made(const Expr& test) {
+  const ColumnIds read = columns_of(test);
+  if (!read.empty() && build_.select(read).ids.size() == read.size()) {
+    const ColumnId id = std::numeric_limits<ColumnId>::max() - build_.ids.size();
+    build_.set(id, to_array(evaluator_.test(test, build_), build_.rows));
+    return {.kind = ExprKind::Column, .id = id};
+  }
+  if (!test.is(Fn::And) && !test.is(Fn::Or)) return test;
+  std::vector<Expr> parts;
+  for (const Expr& part : test.args) parts.push_back(with_build_tests_made(part));
+  return with_args(test, parts, arena_);
 }
 
 void Matcher::drop_failing(Rows& keys, const std::vector<Expr>& tests, const Batch& batch) const {
@@ -136,7 +172,9 @@ Matcher::Candidates Matcher::find_candidates(const Batch& probe) const {
 }
 
 void Matcher::count(const Batch& probe, Vec<double>& matches) const {
-  if (!sorted_) {
+  if (is_lookup()) {
+    pairs(probe, adding_to(matches));
+  } else if (!sorted_) {
     const Rows keys = find_keys(probe);
     for (int64_t row = 0; row < probe.rows; ++row) matches[row] += key_weights_[keys[row] + 1];
   } else if (!branch_.residual.empty()) {
@@ -152,16 +190,9 @@ void Matcher::keep_residual(const Batch& probe, Rows& probe_rows, Rows& build_ro
   for (const Expr& test : branch_.residual) {
     const Batch paired = pair_rows({probe.rows, probe.ids, probe.columns}, probe_rows,
                                    {build_.rows, build_.ids, build_.columns}, build_rows, columns_of(test));
-    const auto holds =
-        std::static_pointer_cast<arrow::BooleanArray>(to_array(evaluator_.test(test, paired), paired.rows));
-    size_t kept = 0;
-    for (int64_t i = 0; i < paired.rows; ++i) {
-      probe_rows[kept] = probe_rows[i];
-      build_rows[kept] = build_rows[i];
-      kept += holds->Value(i) && holds->IsValid(i);
-    }
-    probe_rows.resize(kept);
-    build_rows.resize(kept);
+    const Rows kept = rows_where(evaluator_.test(test, paired), paired.rows);
+    keep(probe_rows, kept);
+    keep(build_rows, kept);
   }
 }
 
@@ -173,22 +204,31 @@ Matcher::Candidates Matcher::paid_candidates(const Batch& probe) const {
 }
 
 void Matcher::pairs(const Batch& probe, const PairSink& sink) const {
-  visit_pairs(probe, paid_candidates(probe), {0, static_cast<int32_t>(probe.rows)}, sink);
+  if (!is_lookup())
+    return visit_pairs(probe, paid_candidates(probe), {0, static_cast<int32_t>(probe.rows)}, sink);
+  Rows build_rows = find_keys(probe);
+  for (int32_t& key : build_rows) key = only_rows_[key + 1];
+  Rows probe_rows = rows_such_that(probe.rows, [&](int32_t row) { return build_rows[row] >= 0; });
+  keep(build_rows, probe_rows);
+  keep_residual(probe, probe_rows, build_rows);
+  if (!probe_rows.empty()) sink(probe_rows, build_rows);
+}
+
+PairSink Matcher::adding_to(Vec<double>& matches) const {
+  return [&matches, weights = build_.raw_weights()](const Rows& probe_rows, const Rows& build_rows) {
+    for (size_t i = 0; i < probe_rows.size(); ++i)
+      matches[probe_rows[i]] += weights ? weights[build_rows[i]] : 1;
+  };
 }
 
 /// A small probe side is one batch, however many its pairs.
 void Matcher::count_pairs(const Batch& probe, Vec<double>& matches) const {
   const Candidates found = paid_candidates(probe);
-  const double* weights = build_.raw_weights();
-  const std::unique_lock spreads(spreading_, std::try_to_lock);
-  const int64_t tasks = spreads ? std::min<double>(probe.rows, std::ceil(found.pairs / kPairsPerTask)) : 1;
+  const int64_t tasks = std::min<double>(probe.rows, std::ceil(found.pairs / kPairsPerTask));
   parallel_for(tasks, [&](int64_t task) {
     const Run rows{static_cast<int32_t>(probe.rows * task / tasks),
                    static_cast<int32_t>(probe.rows * (task + 1) / tasks)};
-    visit_pairs(probe, found, rows, [&](const Rows& probe_rows, const Rows& build_rows) {
-      for (size_t i = 0; i < probe_rows.size(); ++i)
-        matches[probe_rows[i]] += weights ? weights[build_rows[i]] : 1;
-    });
+    visit_pairs(probe, found, rows, adding_to(matches));
   });
 }
 
@@ -204,10 +244,19 @@ void Matcher::visit_pairs(const Batch& probe, const Candidates& found, Run rows,
     build_rows.resize(kBatchRows);
   };
   for (int32_t row = rows.begin; row < rows.end; ++row) {
-    for (int32_t place = found.runs[row].begin; place < found.runs[row].end; ++place) {
-      probe_rows[held] = row;
-      build_rows[held] = sorted_->row(place);
-      held += found.second.empty() || found.second[row].holds(sorted_->second(place));
+    for (Run run = found.runs[row]; run.size() > 0;) {
+      const auto others = sorted_->rows(run).first(std::min<size_t>(run.size(), kBatchRows - held));
+      std::fill_n(&probe_rows[held], others.size(), row);
+      if (found.second.empty()) {
+        std::ranges::copy(others, &build_rows[held]);
+        held += others.size();
+      } else {
+        for (size_t i = 0; i < others.size(); ++i) {
+          build_rows[held] = others[i];
+          held += found.second[row].holds(sorted_->second(run.begin + i));
+        }
+      }
+      run.begin += others.size();
       if (held == kBatchRows) flush();
     }
   }

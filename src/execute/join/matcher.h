@@ -2,7 +2,6 @@
 
 #include <atomic>
 #include <functional>
-#include <mutex>
 #include <optional>
 
 #include "execute/expr/evaluator.h"
@@ -28,7 +27,7 @@ class PairBudget {
 /// Takes pairs that match, as a probe row and a build row each.
 using PairSink = std::function<void(const Rows& probe, const Rows& build)>;
 
-/// Both sides' wanted columns for each pair, weighted by the product of their weights.
+/// Both sides' wanted columns for each pair, encoded, and weighted by the product of their weights.
 Batch pair_rows(const Batch& probe, const Rows& probe_rows, const Batch& build, const Rows& build_rows,
                 const ColumnIds& wanted);
 
@@ -45,8 +44,20 @@ class Matcher {
 
   void pairs(const Batch& probe, const PairSink& sink) const;
 
+  /// The build side as `pairs` numbers its rows.
+  const Batch& build() const { return build_; }
+
+  /// A sink for `pairs` that does what `count` does.
+  PairSink adding_to(Vec<double>& matches) const;
+
+  /// Whether a probe row has one match at most, so that listing the pairs costs no more than counting them.
+  bool is_lookup() const { return !only_rows_.empty(); }
+
   /// Whether a probe row costs so much more than a look-up that it pays to merge alike rows first.
   bool is_costly() const { return costly_; }
+
+  /// The same for a build row. Where pairs are only counted, it has cost all that it will.
+  bool has_costly_build() const { return costly_ && visits_pairs_; }
 
  private:
   struct BoundAxis {
@@ -62,6 +73,7 @@ class Matcher {
   void index_keys(const Batch& probe_shape);
   void index_bounds(const Batch& probe_shape);
   TypePtr type_of(const Comparison& comparison, const Batch& probe_shape) const;
+  Expr with_build_tests_made(const Expr& test);
   void drop_failing(Rows& keys, const std::vector<Expr>& tests, const Batch& batch) const;
   Rows find_keys(const Batch& probe) const;
   Vec<Stretch> stretches_on(const BoundAxis& axis, const Batch& probe) const;
@@ -78,11 +90,12 @@ class Matcher {
   std::vector<TypePtr> key_types_;
   std::optional<KeyIndex> keys_;
   std::vector<BoundAxis> axes_;       ///< At most two. Other bounds join the residual.
-  Vec<double> key_weights_;           ///< All that a count on keys alone needs. Shifted by one, for -1.
+  Rows only_rows_;                    ///< By key, where none has two. Shifted by one, for -1.
+  Vec<double> key_weights_;           ///< All that a count on keys alone needs. Shifted likewise.
   std::optional<SortedRows> sorted_;  ///< For all else.
   Arena arena_;
   bool costly_ = false;
-  mutable std::mutex spreading_;  ///< Held by the one batch whose pairs are shared among the cores.
+  bool visits_pairs_ = false;
 };
 
 }  // namespace planlint

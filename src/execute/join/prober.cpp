@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/threads.h"
+
 namespace planlint {
 namespace {
 
@@ -20,6 +22,12 @@ double copies_of(ProbeMode mode, double matches, bool listed) {
   return 1;
 }
 
+/// Whether merging is worth its time. If half of all rows would merge, a thirtieth of the first sixteenth do.
+bool has_many_alike(const Batch& batch) {
+  const int64_t tried = batch.rows / 16;
+  return batch.rows < kBatchRows / 8 || compress(batch.slice(0, tried)).rows < 0.98 * tried;
+}
+
 }  // namespace
 
 Prober::Prober(ProbeSpec spec, Batch build, const Batch& probe_shape, const Evaluator& evaluator)
@@ -28,7 +36,10 @@ Prober::Prober(ProbeSpec spec, Batch build, const Batch& probe_shape, const Eval
       lists_pairs_(spec_.mode <= ProbeMode::Single && !build_.select(spec_.wanted).ids.empty()),
       budget_(spec_.max_pairs) {
   index(probe_shape, evaluator);
-  if (!is_costly()) return;
+  if (spec_.mode == ProbeMode::Inner && matchers_.size() == 1 && matchers_[0]->is_lookup())
+    by_dictionary_ =
+        std::make_unique<DictionaryJoin>(*matchers_[0], columns_of(spec_.condition), spec_.wanted);
+  if (std::ranges::none_of(matchers_, &Matcher::has_costly_build) || !has_many_alike(build_)) return;
   if (Batch merged = compress(build_); 2 * merged.rows < build_.rows) {
     build_ = std::move(merged);
     index(probe_shape, evaluator);
@@ -39,32 +50,37 @@ Prober::Prober(ProbeSpec spec, Batch build, const Batch& probe_shape, const Eval
 void Prober::index(const Batch& probe_shape, const Evaluator& evaluator) {
   matchers_.clear();
   const bool counts_matches = spec_.mode <= ProbeMode::Single;
-  for (Branch& branch : split_condition(spec_.condition, build_.ids, counts_matches, arena_)) {
-    matchers_.emplace_back(std::move(branch), build_, probe_shape, lists_pairs_, evaluator, budget_);
-  }
+  std::vector<Branch> branches = split_condition(spec_.condition, build_.ids, counts_matches, arena_);
+  matchers_.resize(branches.size());
+  parallel_for(branches.size(), [&](size_t i) {
+    matchers_[i] = std::make_unique<Matcher>(std::move(branches[i]), build_, probe_shape, lists_pairs_,
+                                             evaluator, budget_);
+  });
 }
 
 bool Prober::is_costly() const { return was_costly_ || std::ranges::any_of(matchers_, &Matcher::is_costly); }
 
 Vec<double> Prober::count(const Batch& probe) const {
   Vec<double> matches(probe.rows);
-  for (const Matcher& matcher : matchers_) matcher.count(probe, matches);
+  for (const auto& matcher : matchers_) matcher->count(probe, matches);
   return matches;
 }
 
 void Prober::join(const Batch& rows, const Sink& sink) const {
-  const Batch probe = is_costly() ? compress(rows) : rows;
-  Vec<double> matches = lists_pairs_ ? Vec<double>(probe.rows) : count(probe);
-  if (lists_pairs_) {
-    const double* weights = build_.raw_weights();
-    for (const Matcher& matcher : matchers_) {
-      matcher.pairs(probe, [&](const Rows& probe_rows, const Rows& build_rows) {
-        for (size_t i = 0; i < probe_rows.size(); ++i)
-          matches[probe_rows[i]] += weights ? weights[build_rows[i]] : 1;
-        sink(pair_rows(probe, probe_rows, build_, build_rows, spec_.wanted));
+  if (const std::optional<Batch> joined = by_dictionary_ ? by_dictionary_->join(rows) : std::nullopt)
+    return sink(*joined);
+  const Batch probe = is_costly() && has_many_alike(rows) ? compress(rows) : rows;
+  const bool is_inner = spec_.mode == ProbeMode::Inner;
+  const bool lists = lists_pairs_ || (is_inner && std::ranges::all_of(matchers_, &Matcher::is_lookup));
+  Vec<double> matches = lists ? Vec<double>(is_inner ? 0 : probe.rows) : count(probe);
+  if (lists) {
+    for (const auto& matcher : matchers_) {
+      matcher->pairs(probe, [&](const Rows& probe_rows, const Rows& build_rows) {
+        if (!is_inner) matcher->adding_to(matches)(probe_rows, build_rows);
+        sink(pair_rows(probe, probe_rows, matcher->build(), build_rows, spec_.wanted));
       });
     }
-    if (spec_.mode == ProbeMode::Inner) return;
+    if (is_inner) return;
   }
   Batch result = probe.select(spec_.wanted);
   if (spec_.mode == ProbeMode::Existence) {
@@ -74,7 +90,7 @@ void Prober::join(const Batch& rows, const Sink& sink) const {
     return sink(result);
   }
   const double* weights = probe.raw_weights();
-  for (int64_t row = 0; (weights || spec_.mode != ProbeMode::Inner) && row < probe.rows; ++row) {
+  for (int64_t row = 0; (weights || !is_inner) && row < probe.rows; ++row) {
     matches[row] = copies_of(spec_.mode, matches[row], lists_pairs_) * (weights ? weights[row] : 1);
   }
   result = result.weighted(matches);

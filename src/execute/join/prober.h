@@ -1,9 +1,9 @@
 #pragma once
 
 #include <cstdint>
-#include <list>
+#include <memory>
 
-#include "execute/join/matcher.h"
+#include "execute/join/dictionary_join.h"
 
 namespace planlint {
 
@@ -47,7 +47,8 @@ class Prober {
   bool was_costly_ = false;  ///< Before the build side was merged.
   Arena arena_;
   PairBudget budget_;
-  std::list<Matcher> matchers_;
+  std::vector<std::unique_ptr<Matcher>> matchers_;
+  std::unique_ptr<DictionaryJoin> by_dictionary_;
 };
 
 }  // namespace planlint

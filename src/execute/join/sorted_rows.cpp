@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "base/threads.h"
 
@@ -43,14 +44,17 @@ SortedRows::SortedRows(const Rows& keys, int32_t key_limit, const OrdinalAxis* f
   if (first) {
     const int64_t* positions = first->positions().raw_values();
     first_.resize(rows_.size());
-    constexpr int32_t kKeysPerTask = 1 << 16;
+    constexpr int32_t kKeysPerTask = 1 << 12;
     parallel_for(key_limit / kKeysPerTask + 1, [&](int64_t task) {
+      Vec<std::pair<int64_t, int32_t>> placed;
       for (int64_t key = task * kKeysPerTask; key < std::min<int64_t>(key_limit, (task + 1) * kKeysPerTask);
            ++key) {
         const Run run = with_key(key);
-        std::ranges::sort(rows_.begin() + run.begin, rows_.begin() + run.end, {},
-                          [=](int32_t row) { return positions[row]; });
-        for (int32_t place = run.begin; place < run.end; ++place) first_[place] = positions[rows_[place]];
+        placed.clear();
+        for (const int32_t row : rows(run)) placed.emplace_back(positions[row], row);
+        std::ranges::sort(placed, {}, &std::pair<int64_t, int32_t>::first);
+        for (int32_t i = 0; i < run.size(); ++i)
+          std::tie(first_[run.begin + i], rows_[run.begin + i]) = placed[i];
       }
     });
   }
@@ -80,7 +84,14 @@ void SortedRows::index_second(const OrdinalAxis& axis) {
   std::ranges::sort(by_second_, {}, [&](int32_t place) { return second_[place]; });
 }
 
+Rows SortedRows::renumber() {
+  Rows places(rows_.size());
+  std::iota(places.begin(), places.end(), 0);
+  return std::exchange(rows_, std::move(places));
+}
+
 Run SortedRows::within_first(Run run, Stretch stretch) const {
+  if (run.size() == 0 || first_[run.end - 1] < stretch.low || first_[run.begin] > stretch.high) return {};
   if (stretch.low != Stretch().low)
     run.begin = first_failing(run, [&](int32_t at) { return first_[at] < stretch.low; });
   if (stretch.high != Stretch().high)

@@ -22,7 +22,10 @@ class SortedRows {
   /// axes rise together, as the starts and ends of ranges do, little else is left in it.
   Run around_second(Run run, Stretch stretch) const;
 
-  int32_t row(int32_t place) const { return rows_[place]; }
+  /// Gives the rows in their order here, and from then on calls each by its place.
+  Rows renumber();
+
+  std::span<const int32_t> rows(Run run) const { return std::span(rows_).subspan(run.begin, run.size()); }
   int64_t second(int32_t place) const { return second_[place]; }
   double weight(Run run) const {
     return totals_.empty() ? run.size() : totals_[run.end] - totals_[run.begin];

@@ -128,7 +128,6 @@ void Accumulator::choose_kernels(const TypePtr& type) {
   }
 }
 
-/// Of the rows that count: those that pass the filter and, for nearly all functions, have no null.
 Batch Accumulator::arguments_of(const Batch& batch, const ArrayPtr& groups) const {
   Batch arguments{batch.rows, {kGroupColumn}, {groups}, batch.weights};
   Datum counts = call_.filter ? evaluator_.test(*call_.filter, batch) : Datum(true);
@@ -160,8 +159,7 @@ Batch Accumulator::first_seen(const Batch& arguments) {
   return Batch{arguments.rows, arguments.ids, arguments.columns}.take(firsts);
 }
 
-void Accumulator::add(const Batch& batch, const ArrayPtr& groups, int64_t group_count) {
-  Batch arguments = arguments_of(batch, groups);
+void Accumulator::add(Batch arguments, int64_t group_count) {
   if (seen_) arguments = first_seen(arguments);
   if (repeats_rows_) arguments = arguments.expanded();
   if (kernels_.empty()) picked_.push_back(arguments);

@@ -37,7 +37,11 @@ class Accumulator {
   /// Throws CannotRun on a function that it does not know. `shape` gives the input's types.
   Accumulator(const Expr& function, const Batch& shape, const Evaluator& evaluator);
 
-  void add(const Batch& batch, const ArrayPtr& groups, int64_t group_count);
+  /// Of the rows that count: those that pass the filter and, for nearly all functions, have no null. Safe on
+  /// many threads.
+  Batch arguments_of(const Batch& batch, const ArrayPtr& groups) const;
+
+  void add(Batch arguments, int64_t group_count);
   ArrayPtr finish(int64_t group_count);
 
  private:
@@ -47,7 +51,6 @@ class Accumulator {
   void choose_kernels(const TypePtr& type);
   void use(const std::string& kernel, const Feed& feed,
            const arrow::compute::FunctionOptions* options = nullptr);
-  Batch arguments_of(const Batch& batch, const ArrayPtr& groups) const;
   Batch first_seen(const Batch& arguments);
   ArrayPtr finish_picks(int64_t group_count) const;
 

@@ -28,6 +28,29 @@ double packed_key_range(const Batch& keys) {
   return static_cast<double>(most) - static_cast<double>(least);
 }
 
+Batch gathered(std::vector<Batch> batches, const ColumnIds& ids) {
+  for (Batch& batch : batches) batch = batch.select(ids);
+  return concatenate(batches);
+}
+
+double distinct_keys(const Batch& keys) {
+  std::vector<KeyColumn> columns;
+  for (const ArrayPtr& column : keys.columns) columns.push_back({column});
+  return KeyIndex(columns, keys.rows).distinct();
+}
+
+void measure_keys(const std::vector<Batch>& batches, RelationShape& shape) {
+  const ColumnIds& ids = batches[0].ids;
+  // A composite key often starts with a column that is unique by itself.
+  Batch keys = gathered(batches, {ids[0]});
+  shape.distinct_keys = distinct_keys(keys);
+  const bool is_long = shape.kind == RelationKind::LongHashed,
+             is_known = ids.size() == 1 || shape.distinct_keys == keys.rows;
+  if (ids.size() > 1 && (is_long || !is_known)) keys = gathered(batches, ids);
+  if (!is_known) shape.distinct_keys = distinct_keys(keys);
+  if (is_long) shape.key_range = packed_key_range(keys);
+}
+
 }  // namespace
 
 Broadcasting::Broadcasting(const OperatorPtr& input, Exprs keys, bool null_aware)
@@ -48,24 +71,28 @@ Broadcasting::Broadcasting(const OperatorPtr& input, Exprs keys, bool null_aware
 }
 
 void Broadcasting::produce(const Request& request, const Sink& sink) {
-  if (relation || !problem.empty()) return input_->run(request, sink);
+  if (relation || !problem.empty()) return input_->run_encoded(request, sink);
   std::mutex mutex;
   std::vector<Batch> key_batches;
-  double bytes = 0, stored = 0;
-  input_->run(request.with(variable_).with(columns_of(keys_)), [&](const Batch& batch) {
+  double bytes = 0, key_bytes = 0, stored = 0;
+  input_->run_encoded(request.with(variable_).with(columns_of(keys_)), [&](const Batch& batch) {
     Batch kept = batch.select(variable_);
     ColumnIds key_ids;
     for (const Expr& key : keys_) {
       key_ids.push_back(std::numeric_limits<ColumnId>::max() - key_ids.size());
-      kept.set(key_ids.back(), evaluator().column(key, batch));
+      kept.set(key_ids.back(), evaluator().encoded_column(key, batch));
     }
     for (const ColumnId id : key_ids) {
-      if (kept.find(id)->null_count() > 0) kept = kept.filter(call("is_valid", {kept.find(id)}));
+      if (may_have_nulls(*kept.find(id)))
+        kept = kept.pick(rows_where(call("is_valid", {decoded(kept.find(id))}), kept.rows));
     }
     double added = 0;
     for (const ColumnId id : variable_) added += variable_bytes(kept.find(id), kept.raw_weights());
+    double added_to_keys = 0;
+    for (const ColumnId id : key_ids) added_to_keys += variable_bytes(kept.find(id), kept.raw_weights());
     {
       const std::lock_guard lock(mutex);
+      key_bytes += added_to_keys;
       bytes += added;
       stored += kept.total_weight();
       if (!keys_.empty() && kept.rows > 0) key_batches.push_back(kept.select(key_ids));
@@ -76,19 +103,9 @@ void Broadcasting::produce(const Request& request, const Sink& sink) {
                       .rows = input_->rows.value_or(0),
                       .stored_rows = stored,
                       .row_bytes = fixed_row_bytes(visible_columns().size()) + bytes / std::max(stored, 1.0),
-                      .key_bytes = fixed_row_bytes(keys_.size())};
-  if (!key_batches.empty()) measure_keys(concatenate(key_batches), shape);
+                      .key_bytes = fixed_row_bytes(keys_.size()) + key_bytes / std::max(stored, 1.0)};
+  if (!key_batches.empty()) measure_keys(key_batches, shape);
   relation = shape;
-}
-
-void Broadcasting::measure_keys(const Batch& keys, RelationShape& shape) const {
-  std::vector<KeyColumn> key_columns;
-  for (const ArrayPtr& column : keys.columns) {
-    key_columns.push_back({column});
-    shape.key_bytes += variable_bytes(column, keys.raw_weights()) / shape.stored_rows;
-  }
-  shape.distinct_keys = KeyIndex(key_columns, keys.rows).distinct();
-  if (shape.kind == RelationKind::LongHashed) shape.key_range = packed_key_range(keys);
 }
 
 }  // namespace planlint

@@ -19,7 +19,6 @@ class Broadcasting : public Operator {
 
  private:
   void produce(const Request& request, const Sink& sink) override;
-  void measure_keys(const Batch& keys, RelationShape& shape) const;
 
   Exprs keys_;
   bool null_aware_;

@@ -2,12 +2,21 @@
 
 #include <algorithm>
 #include <cmath>
-#include <mutex>
+#include <deque>
 
+#include "base/threads.h"
 #include "execute/columns/cast.h"
-#include "execute/operators/accumulator.h"
+#include "execute/operators/group_table.h"
 
 namespace planlint {
+namespace {
+
+constexpr double kPresumedGroupRows = 4;
+
+/// Cores add to different partitions at once. With more, each would get too few rows of a batch.
+constexpr size_t kPartitions = 8;
+
+}  // namespace
 
 Grouping::Grouping(const OperatorPtr& input, Exprs keys, std::vector<Expr> functions,
                    const ColumnIds& function_ids, double scale)
@@ -16,6 +25,7 @@ Grouping::Grouping(const OperatorPtr& input, Exprs keys, std::vector<Expr> funct
   layout_assumption.clear();
   for (const Expr& key : keys) columns.push_back(require(key, input->columns));
   if (keys.empty()) size_hint = 1;
+  kept_share /= kPresumedGroupRows;
   for (size_t i = 0; i < functions_.size(); ++i) {
     columns.push_back(describe_function(functions_[i]));
     columns.back().id = function_ids[i];
@@ -46,37 +56,39 @@ ColumnInfo Grouping::describe_function(const Expr& function) {
   return result;
 }
 
-Batch Grouping::group(const std::vector<Expr>& functions, const ColumnIds& ids, double scale) {
-  std::vector<TypePtr> key_types;
-  for (size_t i = 0; i < keys_.size(); ++i) key_types.push_back(columns[i].type);
-  Groups groups(key_types);
-  std::list<Accumulator> accumulators;
-  Request request = Request{columns_of(keys_)}.with(columns_of(functions));
-  for (const Expr& function : functions) {
-    accumulators.emplace_back(function, input_->shape(), evaluator());
-    request.in_order = request.in_order || AggregateCall(function).picks_a_row();
-  }
-  std::mutex numbering, accumulating;  // Apart, so that one batch is numbered while another is added up.
-  int64_t accumulated_groups = 0;
-  input_->run(request, [&](Batch batch) {
-    std::vector<ArrayPtr> keys;
-    for (const Expr& key : keys_) keys.push_back(normalise_zeros(evaluator().column(key, batch)));
+void Grouping::group(const std::vector<Expr>& functions, const ColumnIds& function_ids, double scale,
+                     const Request& request, const Sink& sink) {
+  const auto keys_of = [&](const Batch& batch) {
+    Batch keys{batch.rows};
+    for (const Expr& key : keys_) keys.set(keys.ids.size(), evaluator().encoded_column(key, batch));
+    return keys;
+  };
+  const bool picks_rows =
+      std::ranges::any_of(functions, [](const Expr& each) { return AggregateCall(each).picks_a_row(); });
+  const Request read{columns_of(functions), picks_rows};
+  const size_t partitions = keys_.empty() || read.in_order ? 1 : kPartitions;
+  const Batch shape = input_->shape(), key_shape = keys_of(shape);
+  std::deque<GroupTable> tables;
+  while (tables.size() < partitions) tables.emplace_back(key_shape, shape, functions, evaluator());
+
+  input_->run_encoded(read.with(columns_of(keys_)), [&](const Batch& batch) {
+    const Batch keys = keys_of(batch);
+    Batch rows = batch.select(read.columns);
     if (scale != 1)
-      batch.weights = call("multiply", {batch.all_weights(), Datum(std::round(scale))}).make_array();
-    std::unique_lock lock(numbering);
-    const ArrayPtr group_ids = groups.add(keys, batch.rows);
-    const int64_t group_count = groups.size();
-    lock.unlock();
-    lock = std::unique_lock(accumulating);
-    accumulated_groups = std::max(accumulated_groups, group_count);
-    for (Accumulator& accumulator : accumulators) accumulator.add(batch, group_ids, accumulated_groups);
+      rows.weights = call("multiply", {rows.all_weights(), Datum(std::round(scale))}).make_array();
+    if (partitions == 1) return tables[0].add(keys, rows);
+    const std::vector<Rows> dealt = partition_rows(keys, partitions);
+    for (size_t i = 0; i < partitions; ++i) {
+      if (!dealt[i].empty()) tables[i].add(keys.pick(dealt[i]), rows.pick(dealt[i]));
+    }
   });
-  Batch result{groups.size()};
-  const std::vector<ArrayPtr> keys = groups.keys();
-  for (size_t i = 0; i < keys.size(); ++i) result.set(columns[i].id, keys[i]);
-  auto id = ids.begin();
-  for (Accumulator& accumulator : accumulators) result.set(*id++, accumulator.finish(groups.size()));
-  return result;
+  ColumnIds ids;
+  for (size_t i = 0; i < keys_.size(); ++i) ids.push_back(columns[i].id);
+  ids.insert(ids.end(), function_ids.begin(), function_ids.end());
+  std::vector<Batch> results(partitions);
+  parallel_for(partitions, [&](size_t i) { results[i] = tables[i].finish(ids); });
+  tables.clear();
+  for_each_index(partitions, !request.in_order, [&](size_t i) { hand_on(results[i], request, sink); });
 }
 
 void Grouping::produce(const Request& request, const Sink& sink) {
@@ -88,17 +100,19 @@ void Grouping::produce(const Request& request, const Sink& sink) {
     functions.push_back(functions_[i]);
     ids.push_back(id);
   }
-  hand_on(group(functions, ids, scale_), request, sink);
+  group(functions, ids, scale_, request, sink);
 }
 
 std::pair<double, double> Grouping::rare_groups() {
   const ColumnId id = workspace_.new_id();
   const Expr count = make_call(Fn::Count, {{Expr{.kind = ExprKind::Literal, .text = "1"}}}, workspace_.arena);
-  const auto sizes = as_longs(group({count}, {id}, 1).find(id));
-  const auto of_size = [&](int64_t size) {
-    return std::count(sizes->raw_values(), sizes->raw_values() + sizes->length(), size);
-  };
-  return {of_size(1), of_size(2)};
+  std::atomic<double> singles = 0, doubles = 0;
+  group({count}, {id}, 1, {}, [&](const Batch& groups) {
+    const auto sizes = as_longs(groups.find(id));
+    singles += std::count(sizes->raw_values(), sizes->raw_values() + groups.rows, 1);
+    doubles += std::count(sizes->raw_values(), sizes->raw_values() + groups.rows, 2);
+  });
+  return {singles, doubles};
 }
 
 }  // namespace planlint

@@ -21,8 +21,9 @@ class Grouping : public Operator {
   void produce(const Request& request, const Sink& sink) override;
   ColumnInfo describe_function(const Expr& function);
 
-  /// The keys and the given functions of every group.
-  Batch group(const std::vector<Expr>& functions, const ColumnIds& ids, double scale);
+  /// Gives the keys and the given functions of every group.
+  void group(const std::vector<Expr>& functions, const ColumnIds& function_ids, double scale,
+             const Request& request, const Sink& sink);
 
   Exprs keys_;
   std::vector<Expr> functions_;

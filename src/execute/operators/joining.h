@@ -28,6 +28,7 @@ class Joining : public Operator {
  private:
   bool had_input() const override { return input_->rows != 0 && right_->rows != 0; }
   void produce(const Request& request, const Sink& sink) override;
+  void guess_size();
   void read_condition(const Node& node);
   ProbeSpec spec_for(ProbeMode mode, const ColumnIds& wanted) const;
 
@@ -37,9 +38,17 @@ class Joining : public Operator {
   void stream(Operator& probe, Operator& build, const ProbeSpec& spec, const Request& request,
               const Sink& sink);
 
+  /// The probe side's rows, if the build side is large and they prove to be fewer.
+  std::optional<Batch> collect_if_smaller(Operator& probe, const Operator& build, const Request& request);
+  void join_to_large(const Batch& few, Operator& large, const ProbeSpec& spec, const Request& request,
+                     const Sink& sink);
+  void join_collected(const Batch& probe, const Batch& build, const ProbeSpec& spec, const Request& request,
+                      const Sink& sink) const;
+
   Join join_;
   OperatorPtr right_;
-  std::vector<Expr> condition_;
+  std::vector<Expr> condition_;  ///< The keys' equalities come first.
+  bool probe_may_be_small_ = true;
 };
 
 }  // namespace planlint

@@ -27,6 +27,8 @@ Operator::Operator(const OperatorPtr& input)
       caveats(input->caveats),
       layout_assumption(input->layout_assumption),
       size_hint(input->size_hint),
+      kept_share(input->kept_share),
+      is_shared(input->is_shared),
       workspace_(input->workspace_),
       input_(input) {}
 
@@ -45,14 +47,19 @@ void Operator::run_encoded(const Request& request, const Sink& sink) {
   rows = counted;
 }
 
-Batch Operator::collect(const Request& request) {
-  std::mutex mutex;
-  std::vector<Batch> batches;
-  run(request, [&](const Batch& batch) {
-    const std::lock_guard lock(mutex);
-    batches.push_back(batch);
-  });
-  return batches.empty() ? shape().select(request.columns) : concatenate(batches);
+std::optional<Batch> Operator::collect_up_to(double most_rows, const Request& request) {
+  struct TooMany {};
+  std::atomic<int64_t> held = 0;
+  try {
+    return planlint::collect(shape().select(request.columns), [&](const Sink& sink) {
+      run_encoded(request, [&](const Batch& batch) {
+        if ((held += batch.rows) > most_rows) throw TooMany();
+        sink(batch);
+      });
+    });
+  } catch (const TooMany&) {
+    return std::nullopt;
+  }
 }
 
 Batch Operator::shape() const { return shape_of(columns); }
@@ -86,6 +93,7 @@ ColumnInfo Operator::describe(const Expr& expr, const std::vector<ColumnInfo>& i
         part.kind == ExprKind::Subquery && result != workspace_.subquery_results.end()) {
       source = &result->second;
       if (source->type) subqueries_.push_back(part.text);
+      is_shared = true;
     }
     if (source && made.problem.empty()) made.problem = source->problem;
     if (source) made.caveats.add(source->caveats);
@@ -115,6 +123,18 @@ Batch shape_of(const std::vector<ColumnInfo>& columns) {
 
 Expr column_expr(const ColumnInfo& column) {
   return {.kind = ExprKind::Column, .id = column.id, .text = column.name};
+}
+
+Batch collect(const Batch& shape, const std::function<void(const Sink&)>& run) {
+  std::mutex mutex;
+  std::vector<Batch> batches;
+  run([&](const Batch& batch) {
+    if (batch.rows == 0) return;
+    Batch own = batch.decoded();  // An encoded batch holds on to the rows that were dropped from it.
+    const std::lock_guard lock(mutex);
+    batches.push_back(std::move(own));
+  });
+  return batches.empty() ? shape : concatenate(batches);
 }
 
 void hand_on(const Batch& batch, const Request& request, const Sink& sink) {

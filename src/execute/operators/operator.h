@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "execute/data/kept_column.h"
 #include "execute/expr/evaluator.h"
 #include "execute/operators/caveats.h"
 #include "plan/plan.h"
@@ -32,6 +33,7 @@ struct Workspace {
   Arena arena;
   std::map<std::string_view, std::function<void()>> subquery_runs;  ///< Each fills `evaluator.subqueries`.
   std::map<std::string_view, ColumnInfo> subquery_results;
+  std::map<std::pair<const Table*, std::string>, KeptColumn> columns_read;  ///< By name, type and time zone.
   double max_pairs = 0;
   std::function<void(double rows)> on_rows_read;  ///< Called from any thread.
 
@@ -57,10 +59,15 @@ class Operator {
   /// Each batch has rows, and just the columns asked for.
   void run(const Request& request, const Sink& sink);
 
-  /// The same, but a text column may come as a dictionary.
+  /// The same, but columns may come encoded.
   void run_encoded(const Request& request, const Sink& sink);
 
-  Batch collect(const Request& request);
+  Batch collect(const Request& request) {
+    return *collect_up_to(std::numeric_limits<double>::infinity(), request);
+  }
+
+  /// Gives up once it has more than so many rows.
+  std::optional<Batch> collect_up_to(double most_rows, const Request& request);
 
   /// A batch with no rows and every column that can be computed.
   Batch shape() const;
@@ -76,8 +83,10 @@ class Operator {
   std::vector<ColumnInfo> columns;
   Caveats caveats;                ///< Of its rows.
   std::string layout_assumption;  ///< Of which columns there are, and their order.
-  double size_hint = 0;           ///< Roughly its rows, for choosing a join's build side.
-  std::optional<double> rows;     ///< Set once it has run.
+  double size_hint = 0;    ///< Roughly its rows if nothing were filtered, for choosing a join's build side.
+  double kept_share = 1;   ///< Roughly the share of those that is left. It may be far off.
+  bool is_shared = false;  ///< Something in it runs for other operators too, so it must not run beside them.
+  std::optional<double> rows;  ///< Set once it has run.
 
  protected:
   /// Starts with the input's columns and caveats.
@@ -107,6 +116,9 @@ Batch shape_of(const std::vector<ColumnInfo>& columns);
 
 /// A reference to the column.
 Expr column_expr(const ColumnInfo& column);
+
+/// All that `run` gives to its sink, with the columns of `shape`.
+Batch collect(const Batch& shape, const std::function<void(const Sink&)>& run);
 
 /// Hands a large batch on in slices: on all cores, unless the request is for order.
 void hand_on(const Batch& batch, const Request& request, const Sink& sink);

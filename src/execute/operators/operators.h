@@ -32,6 +32,9 @@ OperatorPtr make_extension(const OperatorPtr& input, std::vector<Output> added);
 /// The input's columns under other ids, by position.
 OperatorPtr make_renaming(const OperatorPtr& input, Exprs names);
 
+/// For an input that several operators read. It runs once, where memory allows its rows to be kept.
+OperatorPtr make_replay(const OperatorPtr& input);
+
 OperatorPtr make_union(const std::vector<OperatorPtr>& inputs);
 OperatorPtr make_expand(const OperatorPtr& input, const Node& node);
 OperatorPtr make_generate(const OperatorPtr& input, const Node& node);

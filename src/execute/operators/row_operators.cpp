@@ -7,6 +7,8 @@
 namespace planlint {
 namespace {
 
+constexpr double kPresumedSelectivity = 0.25;
+
 class FilterRows : public Operator {
  public:
   FilterRows(const OperatorPtr& input, const Expr& condition) : Operator(input) {
@@ -19,42 +21,35 @@ class FilterRows : public Operator {
       }
       require(part, columns, arrow::boolean());
       tests_.push_back(part);
+      if (!tests_for_null(part)) kept_share *= kPresumedSelectivity;
     }
   }
 
  private:
   void produce(const Request& request, const Sink& sink) override {
-    input_->run_encoded(request.with(columns_of(tests_)), [&](const Batch& batch) {
+    input_->run_encoded(request.with(columns_of(tests_)), [&](Batch batch) {
       std::optional<Datum> mask;
       for (const Expr& test : tests_) {
-        if (always_holds(test, batch)) continue;
-        const Datum holds = holds_for(test, batch.select(columns_of(test)));
+        if (tests_for_null(test) && !may_have_nulls(*batch.find(test.args[0].id))) continue;
+        // Once few rows are left, the other tests are made on those alone.
+        if (mask && keeps_few(*mask)) batch = batch.pick(rows_where(*std::exchange(mask, {}), batch.rows));
+        const Datum holds = evaluator().test(test, batch);
         mask = mask ? call("and_kleene", {*mask, holds}) : holds;
       }
-      sink(mask ? batch.select(request.columns).filter(*mask) : batch);
+      batch = batch.select(request.columns);
+      for (const Expr& test : tests_) {
+        if (const ArrayPtr column = tests_for_null(test) ? batch.find(test.args[0].id) : nullptr)
+          batch.set(test.args[0].id, without_null_flags(column));
+      }
+      sink(mask ? batch.pick(rows_where(*mask, batch.rows)) : batch);
     });
   }
 
-  /// A test of one encoded column is made once for each value, not for each row.
-  Datum holds_for(const Expr& test, const Batch& read) const {
-    if (read.columns.size() != 1 || !is_encoded(*read.columns[0]))
-      return evaluator().test(test, read.decoded());
-    const auto& column = static_cast<const arrow::DictionaryArray&>(*read.columns[0]);
-    const ArrayPtr& known = column.dictionary();
-    const ArrayPtr values = concatenate({known, nulls(known->type(), 1)});
-    const ArrayPtr results =
-        to_array(evaluator().test(test, {values->length(), read.ids, {values}}), values->length());
-    const Datum places =
-        column.null_count() == 0
-            ? column.indices()
-            : call("coalesce", {column.indices(), Datum(static_cast<int32_t>(known->length()))});
-    return call("array_take", {results, places});
-  }
+  /// Spark adds such a test for nearly every column that it compares.
+  static bool tests_for_null(const Expr& test) { return test.is(Fn::IsNotNull) && test.args[0].is_column(); }
 
-  /// Spark adds a test for null to nearly every column that it compares.
-  static bool always_holds(const Expr& test, const Batch& batch) {
-    return test.is(Fn::IsNotNull) && test.args[0].is_column() &&
-           batch.find(test.args[0].id)->null_count() == 0;
+  static bool keeps_few(const Datum& mask) {
+    return mask.is_array() && 4 * mask.array_as<arrow::BooleanArray>()->true_count() < mask.length();
   }
 
   std::vector<Expr> tests_;
@@ -82,10 +77,10 @@ class ProjectRows : public Operator {
   void produce(const Request& request, const Sink& sink) override {
     Request below{.in_order = request.in_order};
     for (const ColumnId id : request.columns) add_ids(below.columns, columns_of(expr_of(id)));
-    input_->run(below, [&](const Batch& batch) {
+    input_->run_encoded(below, [&](const Batch& batch) {
       Batch made{.rows = batch.rows, .weights = batch.weights};
       for (const ColumnId id : request.columns) {
-        made.set(id, evaluator().column(expr_of(id), batch, find(id)->type));
+        made.set(id, evaluator().encoded_column(expr_of(id), batch, find(id)->type));
       }
       sink(made);
     });
@@ -106,9 +101,13 @@ class UnionRows : public Operator {
   explicit UnionRows(const std::vector<OperatorPtr>& inputs) : Operator(inputs[0]), inputs_(inputs) {
     columns = input_->visible_columns();
     size_hint = 0;
+    double kept_rows = 0;
     for (const OperatorPtr& input : inputs) {
       caveats.add(input->caveats);
       size_hint += input->size_hint;
+      kept_rows += input->size_hint * input->kept_share;
+      kept_share = kept_rows / std::max(size_hint, 1.0);
+      is_shared = is_shared || input->is_shared;
       const std::vector<ColumnInfo>& theirs = sources_.emplace_back(input->visible_columns());
       for (size_t i = 0; i < columns.size(); ++i) {
         const bool aligned = theirs.size() == columns.size() &&
@@ -139,9 +138,13 @@ class UnionRows : public Operator {
       const auto source = [&](ColumnId id) { return sources_[i][find(id) - columns.data()].id; };
       Request below{.in_order = request.in_order};
       for (const ColumnId id : request.columns) add_ids(below.columns, {source(id)});
-      inputs_[i]->run(below, [&](const Batch& batch) {
+      inputs_[i]->run_encoded(below, [&](const Batch& batch) {
         Batch made{.rows = batch.rows, .weights = batch.weights};
-        for (const ColumnId id : request.columns) made.set(id, cast(batch.find(source(id)), find(id)->type));
+        for (const ColumnId id : request.columns) {
+          const ArrayPtr values = batch.find(source(id));
+          const TypePtr& type = find(id)->type;
+          made.set(id, value_type(*values)->Equals(*type) ? values : cast(decoded(values), type));
+        }
         sink(made);
       });
     }
@@ -229,6 +232,7 @@ OperatorPtr make_union(const std::vector<OperatorPtr>& inputs) { return std::mak
 
 OperatorPtr make_expand(const OperatorPtr& input, const Node& node) {
   std::vector<OperatorPtr> copies;
+  const OperatorPtr rows = make_replay(input);
   for (const Expr& copy : node.expressions) {
     if (copy.kind != ExprKind::List) throw CannotRun(kListCutShort);
     std::vector<Output> outputs;
@@ -241,7 +245,7 @@ OperatorPtr make_expand(const OperatorPtr& input, const Node& node) {
       if (!listed || copy.args.size() != node.output.size())
         output.info = {output.info.id, output.info.name, nullptr, kListCutShort};
     }
-    copies.push_back(make_projection(input, outputs));
+    copies.push_back(make_projection(rows, outputs));
   }
   if (copies.empty()) throw CannotRun("the plan does not print what Expand does");
   return make_union(copies);

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
+#include <map>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -72,7 +72,11 @@ class TableScan : public Operator {
     TypePtr type = field == fields_.end() ? arrow_type(column.type) : printed_type(field->type);
     if (!type) type = table_.type_of(column.text);
     columns.push_back({column.id, column.text, type});
-    if (field != fields_.end() && field->type == "timestamp_ntz") zoneless_.insert(column.id);
+    const std::string zone = field != fields_.end() && field->type == "timestamp_ntz" ? "" : time_zone_;
+    KeptColumn& kept =
+        workspace_.columns_read[{&table_, fmt::format("{} {} {}", column.text, type->ToString(), zone)}];
+    ++kept.readers;
+    sources_[column.id] = {std::string(column.text), type, zone, &kept};
   }
 
   void produce(const Request& request, const Sink& sink) override {
@@ -80,9 +84,8 @@ class TableScan : public Operator {
     ColumnIds ids = request.columns;
     const bool numbered = std::erase(ids, row_numbers) > 0;
     std::vector<TableColumn> wanted;
-    for (const ColumnId id : ids)
-      wanted.push_back(
-          {std::string(find(id)->name), find(id)->type, zoneless_.contains(id) ? "" : time_zone_});
+    wanted.reserve(ids.size());
+    for (const ColumnId id : ids) wanted.push_back(sources_.at(id));
     std::vector<int64_t> starts = {0};
     for (size_t part = 0; part < table_.parts(); ++part)
       starts.push_back(starts.back() + table_.part_rows(part));
@@ -108,7 +111,7 @@ class TableScan : public Operator {
   const Table& table_;
   std::vector<Field> fields_;
   std::string time_zone_;
-  std::set<ColumnId> zoneless_;
+  std::map<ColumnId, TableColumn> sources_;
 };
 
 class RangeScan : public Operator {
