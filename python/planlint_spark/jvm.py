@@ -19,7 +19,7 @@ from pyspark import SparkContext
 from planlint_spark.binary import find_binary
 from planlint_spark.closures.bindings import source_file
 from planlint_spark.errors import PlanlintError, Refusal
-from planlint_spark.patches import OWN_USE, Call, Patches
+from planlint_spark.patches import OWN_USE, Call, Patches, patched_method
 from planlint_spark.source import (
     Site,
     calling_site,
@@ -164,13 +164,14 @@ def _called() -> str:
     """The method of PySpark's that the job's line called. A statement of a .sql file calls none."""
     called = ""
     for frame in frames():
-        name = frame.f_code.co_name
         if frame_site(frame, 0):
             if called == "sql" and not is_jobs(frame):
                 return ""
             break
-        is_sparks = frame.f_globals.get("__name__", "").startswith("pyspark.") and name not in _WRAPPERS
-        if is_sparks or name == "toLocalIterator":  # A dry run answers that one itself.
+        method = patched_method(frame)
+        module = getattr(method, "__module__", None) or frame.f_globals.get("__name__", "")
+        name = getattr(method, "__name__", frame.f_code.co_name)
+        if module.startswith("pyspark.") and name not in _WRAPPERS:
             called = name
     return called or "query"
 

@@ -103,6 +103,12 @@ def callers() -> Iterator[FrameType]:
         frame = outer
 
 
+def patched_method(frame: FrameType) -> Any:
+    """The method that the frame stands in for, if it does. A handler may never call it."""
+    is_patch = frame.f_globals is globals() and frame.f_code.co_name == "method"
+    return frame.f_locals["original"] if is_patch else None
+
+
 def _intercepted(name: str, original: Any, handler: Handler) -> Any:
     if isinstance(original, (property, functools.cached_property)):
         return property(lambda self: handler(Call(name, original.__get__, (self,), {})))

@@ -10,12 +10,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from pyspark import RDD
+
 from planlint_spark.connect.actions import Recorder
 from planlint_spark.connect.capture import Capture, capture_frame
 from planlint_spark.gaps import GAPS
 from planlint_spark.jvm import JVM
 from planlint_spark.observer import observer
-from planlint_spark.patches import Patches, is_connect
+from planlint_spark.patches import Call, Patches, is_connect, spark_classes
 
 
 class Recording:
@@ -64,7 +66,33 @@ def recording(scratch: Path) -> Iterator[Recording]:
         captures = Recording(scratch, patches.enter_context(JVM.job(scratch, lambda job: job.record())))
         patches.callback(captures.add_other_functions)
         Recorder(captures.add).install(patches)
+        _record_collected_rdds(patches, captures)
         yield captures
+
+
+def _record_collected_rdds(patches: Patches, captures: Recording) -> None:
+    """Collecting a DataFrame's RDD is collecting the DataFrame. So it is after a `map` or `flatMap` of a
+    single column, which is how jobs unwrap its values. Of more columns, the function may keep any part."""
+
+    def of_frame(call: Call) -> Any:
+        rdd = call.proceed()
+        rdd._planlint_frame = call.receiver
+        return rdd
+
+    def unwrap(call: Call) -> Any:
+        rdd, frame = call.proceed(), getattr(call.receiver, "_planlint_frame", None)
+        if frame is not None and len(frame.columns) == 1:
+            rdd._planlint_frame = frame
+        return rdd
+
+    def collect(call: Call) -> Any:
+        if hasattr(call.receiver, "_planlint_frame"):
+            captures.plan(call.receiver._planlint_frame, "collect")
+        return call.proceed()
+
+    patches.handle_all(spark_classes("dataframe", "DataFrame")[:1], "rdd", of_frame)
+    patches.handle_all([RDD], "map flatMap", unwrap)
+    patches.handle_all([RDD], "collect", collect)
 
 
 def capture_text(frame: Any, action: str) -> str:

@@ -48,8 +48,6 @@ double day_of_forecast(const std::string& given) {
   return std::floor(*day);
 }
 
-bool is_job(const std::string& path) { return has_job_extension(path) || is_project_folder(path); }
-
 /// The jobs among the paths and in their folders, or else those of the settings.
 JobList jobs_among(const std::vector<std::string>& paths, Projects& projects) {
   if (paths.empty()) return find_jobs(projects.current(), {}, projects);
@@ -60,23 +58,6 @@ JobList jobs_among(const std::vector<std::string>& paths, Projects& projects) {
       places.push_back(path);
   }
   return find_jobs(places, {}, {}, projects);
-}
-
-/// Dry-runs the jobs, with `out` for their captures, and adds the saved plans.
-Inputs jobs_and_plans(const ForecastRequest& request, Projects& projects, const std::string& out) {
-  const JobList jobs = jobs_among(request.paths, projects);
-  std::vector<std::string> paths = request.paths;
-  std::erase_if(paths, is_job);
-  const bool lists_plans = request.paths.empty() && !projects.current().settings.paths.empty();
-  Inputs inputs;
-  if (!paths.empty() || lists_plans || (request.paths.empty() && jobs.jobs.empty()))
-    inputs = find_inputs(paths, projects, request.reports.files());
-  std::erase_if(inputs.targets, [](const Target& target) { return is_job(target.path); });
-  JobRun run = run_with_progress(jobs, {}, request.run, projects, out);
-  if (run.is_interrupted) throw InputError("", 0, "the jobs were interrupted");
-  std::ranges::move(run.inputs.targets, std::back_inserter(inputs.targets));
-  std::ranges::move(run.inputs.errors, std::back_inserter(inputs.errors));
-  return inputs;
 }
 
 /// What the forecast could not see must not pass for safe.
@@ -123,7 +104,8 @@ int run_forecast(ForecastRequest& request) {
   const double day = day_of_forecast(request.today);
   Projects projects(request.flags);
   const Scratch scratch;
-  const Inputs inputs = jobs_and_plans(request, projects, scratch.captures());
+  const Inputs inputs = jobs_and_plans(jobs_among(request.paths, projects), request.paths,
+                                       request.reports.files(), request.run, projects, scratch.captures());
   GrowingPlans plans;
   const Outcome now = conclude(
       judge_with_progress(inputs, {.keep = std::bind_front(&GrowingPlans::add, &plans)}), inputs, false);
@@ -149,7 +131,7 @@ Command forecast_command() {
         "Jobs, plans, logs or folders of them; by default the `jobs` and `paths` of planlint.yaml"},
        {"--within", &request->within, "Fail if a finding is due in this time: 30d, 8w, 6m", "TIME"},
        {"--today", &request->today, "Count from this day instead", "DATE"},
-       {"--unconfined", &request->run.unconfined, "Dry-run jobs with no boundary around them"}},
+       unconfined_option(request->run)},
       [request] { return run_forecast(*request); }};
   add_settings_options(command.options, request->flags);
   std::vector<std::string_view> formats;

@@ -1,14 +1,17 @@
 #include <fmt/format.h>
 
+#include <functional>
 #include <memory>
 
 #include "base/files.h"
 #include "base/units.h"
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/dry_runs.h"
 #include "cli/judging.h"
 #include "gate/conclude.h"
 #include "gate/diff.h"
+#include "job/scratch.h"
 #include "report/escape.h"
 
 namespace planlint {
@@ -20,6 +23,7 @@ struct Request {
   std::vector<std::string> paths;
   Flags flags;
   Reports reports;
+  JobOptions run;
   std::string output;
   std::string old_path;
   std::string new_path;
@@ -55,6 +59,14 @@ int run_show(Request& request) {
   return print_errors(outcome) ? kExitFailure : kExitClean;
 }
 
+/// With no paths, those of the settings. A folder is taken for one of plans, and nothing in it is started.
+JobList jobs_named(std::vector<std::string> paths, Projects& projects) {
+  if (paths.empty())
+    return projects.current().error ? JobList() : find_jobs(projects.current(), {}, projects);
+  std::erase_if(paths, std::not_fn(is_job));
+  return find_jobs(paths, {}, {}, projects);
+}
+
 int run_baseline(Request& request) {
   request.flags.no_baseline = true;
   request.flags.writes_baseline = true;
@@ -62,7 +74,9 @@ int run_baseline(Request& request) {
   const Settings& settings = projects.current().settings;
   std::string output = request.output;
   if (output.empty()) output = settings.baseline.empty() ? kDefaultBaseline : display_path(settings.baseline);
-  const Inputs inputs = find_inputs(request.paths, projects, {output});
+  const Scratch scratch;
+  const Inputs inputs = jobs_and_plans(jobs_named(request.paths, projects), request.paths, {output},
+                                       request.run, projects, scratch.captures());
   const Outcome outcome = conclude(judge_with_progress(inputs, {}), inputs, false);
   if (print_errors(outcome))
     throw InputError(output, 0, "the baseline was not written, since it would be incomplete");
@@ -131,7 +145,9 @@ Command baseline_command() {
   const auto request = std::make_shared<Request>();
   Command command{"baseline",
                   "Accept today's findings, so that only new ones fail",
-                  {paths_option(*request),
+                  {{"PATH", &request->paths,
+                    "Plans, folders of plans, or jobs; by default the `paths` and `jobs` of planlint.yaml"},
+                   unconfined_option(request->run),
                    {"-o,--output", &request->output,
                     "By default the `baseline` of planlint.yaml, or planlint-baseline.json", "FILE"}},
                   [request] { return run_baseline(*request); }};

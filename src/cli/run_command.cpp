@@ -2,6 +2,7 @@
 
 #include <iostream>
 #include <memory>
+#include <set>
 #include <utility>
 
 #include "base/secrets.h"
@@ -71,7 +72,8 @@ JobList jobs_of(const RunRequest& request, Projects& projects) {
                      : find_jobs(request.paths, request.modules, request.given, projects);
   if (list.jobs.empty() && list.errors.empty()) {
     throw InputError("", 0, "no job was given",
-                     "name jobs or folders of them, or list them under `jobs` in planlint.yaml");
+                     "name jobs or folders of them, or list them under `jobs` in planlint.yaml. If that file "
+                     "is in a subfolder, give it with --config");
   }
   for (const std::string& report : request.reports.files()) {
     const std::string file = absolute_path(report);
@@ -96,9 +98,10 @@ int report_captures(const JobRun& run, const std::string& out) {
 }
 
 void show_output(const JobRun& run) {
+  std::set<std::pair<std::string_view, std::string_view>> shown;  // A job may be listed many times.
   for (const JobRun::Finished& job : run.jobs) {
     const std::string_view output = trim(job.result.output);
-    if (output.empty()) continue;
+    if (output.empty() || !shown.emplace(job.name, output).second) continue;
     if (job.result.has_failure()) say(fmt::format("planlint: {} printed:", job.name));
     for (const std::string_view line : split(output, "\n")) say(std::string(line));
   }
@@ -158,7 +161,7 @@ Command run_command() {
        {"--verbose", &options.verbose, "Run each job, and show all that it prints"},
        {"--no-cache", &options.no_cache, "Run each job, even if nothing that it read has changed"},
        {"--live", &options.live, "No dry run: the job really reads and writes"},
-       {"--unconfined", &options.unconfined, "Dry-run it with no boundary around it"}},
+       unconfined_option(options)},
       [request] { return run_and_judge(*request); },
       &job.arguments};
   add_settings_options(command.options, request->flags);

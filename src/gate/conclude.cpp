@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
 #include <set>
 
 #include "base/text.h"
@@ -129,6 +130,7 @@ class Conclusion {
       notes.push_back("the statistics contradict themselves, so the smaller figure is not used: " +
                       some_of(project->contradictions));
     }
+    note_placeholders();
     std::set<std::string> keys;
     for (const FileOutcome& file : outcome_.files) {
       keys.insert(file.uncounted_keys.begin(), file.uncounted_keys.end());
@@ -150,6 +152,21 @@ class Conclusion {
       notes.emplace_back(
           "the joins of a CREATE TABLE AS or the like were planned from its logical plan, so broadcasts that "
           "Spark chooses by size were not judged");
+    }
+  }
+
+  /// One note for each kind, however many jobs and lines take it.
+  void note_placeholders() {
+    decltype(FileOutcome::placeholders) all;
+    for (const FileOutcome& file : outcome_.files)
+      all.insert(file.placeholders.begin(), file.placeholders.end());
+    std::map<std::string, std::vector<std::string>> places;
+    for (const auto& [what, file, line] : all) places[what].push_back(fmt::format("{}:{}", file, line));
+    for (const auto& [what, lines] : places) {
+      outcome_.notes.push_back(
+          fmt::format("{}: {} is a placeholder in a dry run, so queries on a branch that the job did not "
+                      "take were not judged",
+                      some_of(lines), what));
     }
   }
 
@@ -198,7 +215,7 @@ class Conclusion {
 
 std::function<bool(const std::string&)> spoken_for(const Outcome& outcome, const Inputs& inputs,
                                                    const Settings& settings) {
-  std::set<std::string> judged;
+  std::set<std::string> judged = inputs.job_files;
   for (const FileOutcome& file : outcome.files) {
     if (file.judged) judged.insert(absolute_path(file.job.empty() ? file.path : file.job));
   }

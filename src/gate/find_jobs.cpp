@@ -153,7 +153,9 @@ JobList find_jobs(const Project& project, const JobEntry& given, Projects& proje
       finder.add_module(entry.module, folder_of(project.settings.file));
     }
   }
-  return finder.finish();
+  JobList list = finder.finish();
+  list.is_whole = true;
+  return list;
 }
 
 }  // namespace planlint

@@ -15,6 +15,7 @@ struct JobList {
   std::vector<ProjectJob> jobs;
   std::vector<std::string> roots;  ///< The files and folders that were named, absolute.
   std::vector<InputError> errors;
+  bool is_whole = false;  ///< It is the settings' list.
 };
 
 /// Each job is started as its entry in the nearest settings says, with `given` on top.

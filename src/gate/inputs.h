@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -16,9 +17,10 @@ struct Target {
 };
 
 struct Inputs {
-  std::vector<Target> targets;     ///< Each once: in the order given, and within a folder by name.
-  std::vector<std::string> roots;  ///< The files and folders that were asked for, absolute.
-  std::vector<InputError> errors;  ///< Folders that cannot be listed, and settings that cannot be used.
+  std::vector<Target> targets;      ///< Each once: in the order given, and within a folder by name.
+  std::vector<std::string> roots;   ///< The files and folders that were asked for, absolute.
+  std::vector<InputError> errors;   ///< Folders that cannot be listed, and settings that cannot be used.
+  std::set<std::string> job_files;  ///< The source files of which every use was run.
 
   bool may_be_empty = false;
 

@@ -127,11 +127,8 @@ class FileJudge {
         result_.uncounted_keys.insert(fmt::format("{}.{}", last_name(key->table), key->column));
     }
     for (const Gap& gap : plan.gaps) {
-      if (gap.kind != Gap::Kind::BranchNotTaken) continue;
-      result_.notes.push_back(
-          fmt::format("{}:{}: {} is a placeholder in a dry run, so queries on a branch that the job did not "
-                      "take were not judged",
-                      gap.origin.file, gap.origin.line, gap.what));
+      if (gap.kind == Gap::Kind::BranchNotTaken)
+        result_.placeholders.emplace(gap.what, gap.origin.file, gap.origin.line);
     }
     for (const JoinPin& pin : policy_.rules.join_pins) {
       if (!pin.joins_in(plan).empty()) result_.pins_used.push_back(pin.index);
@@ -147,6 +144,7 @@ class FileJudge {
     bool kept = false;
     for (Finding& finding : findings) {
       Reported reported{std::move(finding), index};
+      if (!plan.gaps.empty()) reported.query = plan.name;
       if (!project_.settings.waivers.empty()) reported.scope = scope_of(plan, sizes, reported);
       if (is_execution) {
         // The parts of a rolling log lie below its path. Any other place is in the job's own source.

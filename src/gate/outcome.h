@@ -3,6 +3,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "base/error.h"
@@ -98,6 +99,8 @@ struct FileOutcome {
   std::vector<std::string> notes;
   std::set<std::string> uncovered_tables;
   std::set<std::string> uncounted_keys;
+  std::set<std::tuple<std::string, std::string, int>>
+      placeholders;  ///< What a job took, and at which line of which file.
   size_t unjudged_broadcasts = 0;
   bool demands_sizes = false;  ///< Each of those is then a finding.
   bool presumed_small = false;

@@ -29,7 +29,8 @@ void count_repeats(std::vector<JudgedFile>& files) {
   for (JudgedFile& file : files) {
     std::map<std::string, size_t> in_query;  // Two alike in one query are two problems.
     for (Reported& finding : file.findings) {
-      if (file.job.empty() || finding.location.file == file.path) continue;
+      const bool is_of_job = !file.job.empty() || (!finding.plan && !finding.query.empty());
+      if (!is_of_job || finding.location.file == file.path) continue;
       const std::string key =
           fmt::format("{}\n{}\n{}:{}\n{}\n{}", job_of(file), finding.rule, finding.location.file,
                       finding.location.line, join(finding.tables, ","), without_numbers(finding.signature));

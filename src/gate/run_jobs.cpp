@@ -52,9 +52,8 @@ void add_notes(const std::vector<ScheduledJob>& all, const std::set<std::string>
     return;
   for (const ScheduledJob& each : all) {
     if (each.is_spare && each.result && each.result->has_failure() && !is_no_job(each, all)) {
-      run.notes.push_back(
-          fmt::format("{} was run for the tables that it writes, and failed; run it to see why",
-                      display_path(each.job.path)));
+      run.notes.push_back(fmt::format(
+          "{} was run for the tables that it writes, and failed; run it to see why", each.job.name()));
     }
   }
 }
@@ -87,7 +86,11 @@ JobRun run_jobs(const JobList& list, const std::vector<ProjectJob>& spares, cons
     for (const JobGap& gap : each.result->gaps) {
       if (gap.is_bad_input) run.inputs.errors.emplace_back(gap.file, gap.line, gap.what, gap.help);
     }
-    run.jobs.push_back({display_path(each.job.path), *each.result, each.is_cached});
+    run.inputs.job_files.insert(each.job.path);
+    for (const JobInput& input : each.result->inputs) {
+      if (list.is_whole && input.kind == JobInput::Kind::File) run.inputs.job_files.insert(input.name);
+    }
+    run.jobs.push_back({each.job.name(), *each.result, each.is_cached});
   }
   if (run.jobs.empty() && run.inputs.errors.empty())
     run.inputs.errors.emplace_back("", 0,

@@ -30,6 +30,7 @@ std::string dotted_name(const Job& job) {
 CaptureFolder::CaptureFolder(std::filesystem::path folder, const Job& job)
     : folder_(std::move(folder)),
       job_(relative_path(job.path, absolute_path(folder_.string()))),
+      name_(job.name()),
       prefix_(dotted_name(job)) {
   for (int number = 2; is_another_jobs(); ++number) prefix_ = fmt::format("{}~{}", dotted_name(job), number);
   record_end("unfinished",
@@ -69,8 +70,11 @@ void CaptureFolder::remove() const { std::filesystem::remove(path_of(kEndRecord)
 
 void CaptureFolder::record_end(const std::string& end, const std::vector<JobGap>& gaps) const {
   using Ordered = nlohmann::ordered_json;
-  Ordered record = {
-      {"planlint_capture", kCaptureVersion}, {"job", job_}, {"ended", end}, {"gaps", Ordered::array()}};
+  Ordered record = {{"planlint_capture", kCaptureVersion},
+                    {"job", job_},
+                    {"name", name_},
+                    {"ended", end},
+                    {"gaps", Ordered::array()}};
   for (const JobGap& gap : gaps) {
     record["gaps"].push_back({{"kind", name_of(gap.kind)},
                               {"origin", {{"file", gap.file}, {"line", gap.line}}},

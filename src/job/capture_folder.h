@@ -28,6 +28,7 @@ class CaptureFolder {
 
   std::filesystem::path folder_;
   std::string job_;  ///< As seen from the folder.
+  std::string name_;
   std::string prefix_;
 };
 

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "base/text.h"
+#include "settings/paths.h"
 
 namespace planlint {
 namespace {
@@ -15,6 +16,10 @@ std::string extension_of(const std::string& path) {
 }  // namespace
 
 bool Job::is_jar() const { return module.empty() && extension_of(path) == ".jar"; }
+
+std::string Job::name() const {
+  return display_path(path) + (main_class.empty() ? "" : " (" + main_class + ")");
+}
 
 bool has_job_extension(const std::string& path) {
   return is_one_of(extension_of(path), ".py .ipynb .sql .hql .jar");

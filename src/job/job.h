@@ -24,11 +24,16 @@ struct Job : JobEntry {
   bool is_survey = false;  ///< See survey.h.
 
   bool is_jar() const;
+
+  /// For messages. One jar often holds many jobs, so it has the class too.
+  std::string name() const;
 };
 
 bool has_job_extension(const std::string& path);
 
 /// Whether the folder is one job as a whole.
 bool is_project_folder(const std::string& path);
+
+inline bool is_job(const std::string& path) { return has_job_extension(path) || is_project_folder(path); }
 
 }  // namespace planlint

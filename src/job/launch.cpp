@@ -62,8 +62,6 @@ std::string variable(const char* name) {
   return value == nullptr ? "" : value;
 }
 
-std::string python() { return variable("PLANLINT_PYTHON").empty() ? "python3" : variable("PLANLINT_PYTHON"); }
-
 bool uses_spark_home() { return variable("PLANLINT_PYTHON").empty() && !variable("SPARK_HOME").empty(); }
 
 /// What every program of a run starts from.
@@ -78,8 +76,8 @@ Program base_program(const JobOptions& options, const Scratch& scratch) {
 }
 
 /// Gives what Python says of itself, and on the last line where PySpark is. Empty if it has none.
-std::string ask_python(Program probe, const Scratch& scratch) {
-  probe.arguments = {python(), "-c",
+std::string ask_python(const std::string& python, Program probe, const Scratch& scratch) {
+  probe.arguments = {python, "-c",
                      "import sys, importlib.util as u; print(sys.executable, sys.version, sys.path); "
                      "print(getattr(u.find_spec('pyspark'), 'origin', ''))"};
   probe.output = scratch.path() / "python";
@@ -119,11 +117,11 @@ void load_agent(Environment& environment, const Job& job, bool is_jar) {
   }
 }
 
-void start_with_python(Program& program, const Job& job, const fs::path& spark) {
+void start_with_python(Program& program, const Job& job, const Installation& installation) {
   Environment& environment = program.environment;
   std::string& path = environment["PYTHONPATH"];
   if (uses_spark_home()) {
-    for (const auto& entry : fs::directory_iterator(spark / "python/lib")) {
+    for (const auto& entry : fs::directory_iterator(installation.spark / "python/lib")) {
       if (entry.path().extension() == ".zip") prepend(path, entry.path(), ":");
     }
   }
@@ -133,7 +131,7 @@ void start_with_python(Program& program, const Job& job, const fs::path& spark) 
   environment.try_emplace("PYTHONHASHSEED", "0");
   std::string& submit = environment.try_emplace("PYSPARK_SUBMIT_ARGS", "pyspark-shell").first->second;
   if (!job.jars.empty()) prepend(submit, "--jars " + quoted_word(join(job.jars, ",")), " ");
-  program.arguments = {python(), "-m", "planlint_spark.loop"};
+  program.arguments = {installation.python, "-m", "planlint_spark.loop"};
 }
 
 void start_with_spark_submit(Program& program, const Job& job, const JobOptions& options,
@@ -152,11 +150,24 @@ void start_with_spark_submit(Program& program, const Job& job, const JobOptions&
 
 }  // namespace
 
+std::string own_python() {
+  if (!variable("PLANLINT_PYTHON").empty()) return variable("PLANLINT_PYTHON");
+  const fs::path folder = executable_path().parent_path();
+  return fs::exists(folder / "../pyvenv.cfg") ? folder / "python3" : "python3";
+}
+
 Installation find_spark(const JobOptions& options, const Scratch& scratch) {
-  Installation found{.description = ask_python(base_program(options, scratch), scratch)};
-  const fs::path package = split(trim(found.description), "\n").back();
+  Installation found;
+  const auto find_package = [&](const std::string& python) {
+    found = {.python = python, .description = ask_python(python, base_program(options, scratch), scratch)};
+    return fs::path(split(trim(found.description), "\n").back());
+  };
+  fs::path package = find_package(uses_spark_home() ? "python3" : own_python());
+  // pipx and its kin give planlint an environment of its own, with no PySpark.
+  if (!package.is_absolute() && found.python != "python3" && variable("PLANLINT_PYTHON").empty())
+    package = find_package("python3");
   if (!uses_spark_home() && !package.is_absolute()) {
-    throw InputError("", 0, "PySpark is not installed for " + python(),
+    throw InputError("", 0, "PySpark is not installed for " + found.python,
                      "set PLANLINT_PYTHON to the Python that has PySpark, or SPARK_HOME to Spark's folder");
   }
   found.spark = uses_spark_home() ? fs::path(variable("SPARK_HOME")) : spark_around(package);
@@ -175,7 +186,7 @@ Program program_for(const Job& job, const JobOptions& options, const Installatio
   if (job.is_jar()) {
     start_with_spark_submit(program, job, options, installation.spark);
   } else {
-    start_with_python(program, job, installation.spark);
+    start_with_python(program, job, installation);
   }
   return program;
 }

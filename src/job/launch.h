@@ -6,8 +6,13 @@
 
 namespace planlint {
 
+/// $PLANLINT_PYTHON, or else that of the virtual environment which holds this executable. That need not be on
+/// the PATH.
+std::string own_python();
+
 /// The Spark that jobs run on.
 struct Installation {
+  std::string python;
   std::filesystem::path spark;  ///< The folder that holds bin/spark-submit.
   std::string description;      ///< It changes with Spark, with Python and with planlint.
 };

@@ -7,6 +7,7 @@
 #include "base/files.h"
 #include "base/secrets.h"
 #include "base/text.h"
+#include "job/launch.h"
 #include "job/scratch.h"
 #include "platform/executable.h"
 #include "platform/process.h"
@@ -18,13 +19,6 @@ namespace {
 
 constexpr size_t kLongestCause = 400;
 constexpr const char* kPythonHelp = "set PLANLINT_PYTHON to a Python that has the table formats' libraries";
-
-/// pip installs the extras into the environment that holds this executable, which need not be on the PATH.
-std::string python_of(Environment& environment) {
-  if (!environment["PLANLINT_PYTHON"].empty()) return environment["PLANLINT_PYTHON"];
-  const std::filesystem::path folder = executable_path().parent_path();
-  return std::filesystem::exists(folder / "../pyvenv.cfg") ? folder / "python3" : "python3";
-}
 
 std::string without_secrets(std::string_view text) {
   std::string masked(text);
@@ -48,7 +42,7 @@ Json ask_libraries(const Json& request) {
   const std::string question = scratch.path() / "request.json", answer = scratch.path() / "answer.json";
   write_file(question, request.dump(-1, ' ', false, Json::error_handler_t::replace));
   Program program{.environment = current_environment(), .output = scratch.log()};
-  const std::string python = python_of(program.environment);
+  const std::string python = own_python();
   std::string& path = program.environment["PYTHONPATH"];
   path = (executable_path().parent_path() / "../share/planlint/python").string() +
          (path.empty() ? "" : ":" + path);

@@ -115,6 +115,7 @@ Closure read_closure(const Value& entry, JobSource& source) {
 /// The record of how a job ended is a plan with no operators.
 Plan read_job_end(const Value& record) {
   Plan plan;
+  if (const Value name = record["name"]) plan.name = "the run of " + name.text();
   JobSource source(*plan.arena);
   for (const Value& gap : record["gaps"].items())
     plan.gaps.push_back({gap_kind_named(gap["kind"].text()), source.origin(gap["origin"]), gap["what"].text(),

@@ -5,20 +5,18 @@
 namespace planlint {
 namespace {
 
-const KeyFacts* keys_at(const Subject& subject, NodeId id, int side) {
-  const auto found = subject.sizes.keys.find(id);
-  return found == subject.sizes.keys.end() || found->second.inputs.empty() ? nullptr
-                                                                           : &found->second.inputs[side];
+const KeyFacts* keys_at(const Estimates& sizes, NodeId id, int side) {
+  const auto found = sizes.keys.find(id);
+  return found == sizes.keys.end() || found->second.inputs.empty() ? nullptr : &found->second.inputs[side];
 }
 
-Distribution printed(const Subject& subject, const Node& node) {
-  const Plan& plan = subject.plan;
+Distribution printed(const Plan& plan, const Estimates& sizes, const Node& node) {
   const NodeId id = plan.id_of(node);
   Distribution made{id,
                     node.op == Op::Shuffle ? id : node.children[0],
                     0,
                     *node.as<Partitioning>(),
-                    keys_at(subject, id, 0),
+                    keys_at(sizes, id, 0),
                     node.measured.task_rows};
   if (node.op != Op::Shuffle || made.partitioning.requested) return made;
   // Spark added it for the first operator above that needs more than a sort.
@@ -35,15 +33,15 @@ Distribution printed(const Subject& subject, const Node& node) {
   return made;
 }
 
-void add_implied(const Subject& subject, const Node& node, std::vector<Distribution>& all) {
-  const NodeId id = subject.plan.id_of(node);
+void add_implied(const Plan& plan, const Estimates& sizes, const Node& node, std::vector<Distribution>& all) {
+  const NodeId id = plan.id_of(node);
   const auto add = [&](int side, Exprs keys) {
     const Partitioning partitioning{keys.empty() ? Partitioning::Kind::Single : Partitioning::Kind::Hash,
                                     keys};
-    all.push_back({id, node.children[side], side, partitioning, keys_at(subject, id, side)});
+    all.push_back({id, node.children[side], side, partitioning, keys_at(sizes, id, side)});
   };
   if (const Window* window = node.as<Window>()) {
-    const Window* earlier = first_below(subject.plan, node.children[0], {Op::Project, Op::Sort}).as<Window>();
+    const Window* earlier = first_below(plan, node.children[0], {Op::Project, Op::Sort}).as<Window>();
     if (earlier == nullptr || !std::ranges::equal(earlier->partition, window->partition, same_expr))
       add(0, window->partition);
   } else if (const Join* join = node.as<Join>();
@@ -66,13 +64,12 @@ bool Distribution::is_single() const {
   return partitioning.partitions == 1 || partitioning.kind == Partitioning::Kind::Single || by_constant;
 }
 
-std::vector<Distribution> distributions(const Subject& subject) {
-  const Plan& plan = subject.plan;
+std::vector<Distribution> distributions(const Plan& plan, const Estimates& sizes) {
   std::vector<Distribution> all;
   for (const Node& node : plan.nodes) {
     if (node.children.empty()) continue;
-    if (node.as<Partitioning>() != nullptr) all.push_back(printed(subject, node));
-    if (plan.before_exchanges || plan.from_logical) add_implied(subject, node, all);
+    if (node.as<Partitioning>() != nullptr) all.push_back(printed(plan, sizes, node));
+    if (plan.before_exchanges || plan.from_logical) add_implied(plan, sizes, node, all);
   }
   std::erase_if(all, [&](const Distribution& each) { return is_reduced_first(plan, each); });
   return all;

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "rules/rule.h"
+#include "estimate/estimate.h"
 
 // Where a plan divides rows among tasks, for the rules on a task that gets too many.
 
@@ -22,6 +22,6 @@ struct Distribution {
 
 /// Those that the plan prints, and those that Spark has yet to add to it, but none whose rows were reduced
 /// first.
-std::vector<Distribution> distributions(const Subject& subject);
+std::vector<Distribution> distributions(const Plan& plan, const Estimates& sizes);
 
 }  // namespace planlint

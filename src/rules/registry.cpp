@@ -33,6 +33,18 @@ Rule read_page(std::string_view id, Findings (*check)(const Subject&)) {
   return rule;
 }
 
+/// Where both rules report one operator, they describe one problem. At the same severity `preferred` stays.
+void keep_worse_of(std::string_view preferred, std::string_view other, Findings& findings) {
+  std::map<NodeId, std::pair<Severity, bool>> worst;
+  const auto rank = [&](const Finding& each) { return std::pair(each.severity, each.rule == preferred); };
+  const auto competes = [&](const Finding& each) { return each.rule == preferred || each.rule == other; };
+  for (const Finding& each : findings) {
+    if (competes(each)) worst[each.node] = std::max(worst[each.node], rank(each));
+  }
+  std::erase_if(findings,
+                [&](const Finding& each) { return competes(each) && rank(each) < worst[each.node]; });
+}
+
 }  // namespace
 
 std::span<const Rule> all_rules() {
@@ -62,19 +74,22 @@ double RuleSettings::threshold(std::string_view rule, std::string_view name) con
 
 Findings run_rules(const Plan& plan, const Estimates& sizes, const SparkConf& conf,
                    const RuleSettings& settings, Detail detail) {
+  const std::vector<Distribution> divided = distributions(plan, sizes);
   Findings findings;
   for (const Rule& rule : all_rules()) {
     const RuleOverride& chosen = settings.of(rule.id);
     if (chosen.off) continue;
     Thresholds changed = chosen.thresholds;
     if (!changed.empty()) changed.insert(rule.thresholds.begin(), rule.thresholds.end());
-    for (Finding& finding : rule.check(
-             {plan, sizes, conf, settings, changed.empty() ? rule.thresholds : changed, detail, findings})) {
+    for (Finding& finding :
+         rule.check({plan, sizes, conf, settings, changed.empty() ? rule.thresholds : changed, detail,
+                     findings, divided})) {
       finding.rule = rule.id;
       finding.severity = chosen.severity.value_or(finding.severity);
       findings.push_back(std::move(finding));
     }
   }
+  keep_worse_of("join-explosion", "coarse-join-key", findings);
   std::ranges::stable_sort(findings, {}, [](const Finding& finding) { return finding.location.line; });
   return findings;
 }

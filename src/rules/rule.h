@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "estimate/estimate.h"
+#include "rules/distribution.h"
 #include "rules/finding.h"
 
 namespace planlint {
@@ -28,6 +29,7 @@ struct Subject {
   const Thresholds& thresholds;
   Detail detail = Detail::Explained;  ///< A rule may stop at `verdict_at` if that is enough.
   std::span<const Finding> earlier;   ///< Of the rules above it in the registry.
+  std::span<const Distribution> distributions;
 };
 
 using Findings = std::vector<Finding>;

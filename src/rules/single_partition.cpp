@@ -86,7 +86,7 @@ void advise_on_one_task(const Subject& subject, const Distribution& single, Node
 Findings check_single_partition(const Subject& subject) {
   Findings findings;
   const Plan& plan = subject.plan;
-  for (const Distribution& single : distributions(subject)) {
+  for (const Distribution& single : subject.distributions) {
     const Node& node = plan[single.at];
     // A join on one value is judged by its pairs.
     if (!single.is_single() || single.partitioning.rebalances || node.op == Op::Join) continue;

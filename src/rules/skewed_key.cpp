@@ -169,7 +169,7 @@ Findings check_skewed_key(const Subject& subject) {
   const auto keep = [&](std::optional<Finding> finding) {
     if (finding) findings.push_back(std::move(*finding));
   };
-  for (const Distribution& each : distributions(subject)) keep(judge_distribution(subject, each));
+  for (const Distribution& each : subject.distributions) keep(judge_distribution(subject, each));
   for (NodeId id = 0; id < subject.plan.size(); ++id) {
     const auto keys = subject.sizes.keys.find(id);
     if (keys != subject.sizes.keys.end() && keys->second.collected_bytes)

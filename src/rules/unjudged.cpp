@@ -70,13 +70,19 @@ Finding unknown_operator(const Subject& subject, NodeId id) {
   return finding;
 }
 
-Finding gap_in_job(const Gap& gap) {
+/// `placeholder` is the last one that the job was given before, if any.
+Finding gap_in_job(const Gap& gap, const Gap* placeholder) {
   Finding finding{.severity = Severity::Error, .location = location_of(gap.origin)};
   switch (gap.kind) {
     case Gap::Kind::JobFailed:
       finding.message = "the job did not finish, so its later queries were not judged";
       finding.cause = gap.what;
       finding.fix.advice = "mend that, and run the job again";
+      if (placeholder == nullptr) break;
+      finding.evidence = {fmt::format("before that, {} at {}:{} was a placeholder", placeholder->what,
+                                      placeholder->origin.file, placeholder->origin.line)};
+      finding.fix.advice +=
+          ". If it needs a file from a store, such as its settings, give a copy with --files";
       break;
     case Gap::Kind::QueryFailed:
       finding.message = "a query failed, so it was not judged";
@@ -125,8 +131,13 @@ Findings check_unjudged(const Subject& subject) {
     }
   }
   for (const NodeId id : presumed) findings.push_back(presumed_size(subject, id));
+  const Gap* placeholder = nullptr;
   for (const Gap& gap : plan.gaps) {
-    if (gap.kind != Gap::Kind::BranchNotTaken) findings.push_back(gap_in_job(gap));
+    if (gap.kind == Gap::Kind::BranchNotTaken) {
+      placeholder = &gap;
+    } else {
+      findings.push_back(gap_in_job(gap, placeholder));
+    }
   }
   return findings;
 }

@@ -286,6 +286,54 @@ def test_results_have_the_shape_that_jobs_expect(run):
     )
 
 
+def test_collecting_the_rdd_of_a_frame_is_collecting_the_frame(run):
+    run(
+        {
+            "job.py": """
+                SESSION
+                orders = spark.table("shop.orders")
+                orders.rdd.collect()  # expect: driver-collect
+                orders.select("order_id").rdd.flatMap(lambda row: row).collect()  # expect: driver-collect
+                orders.select("amount").rdd.filter(lambda row: row.amount < 0).collect()
+                orders.select("customer_id").rdd.count()
+                spark.table("shop.regions").rdd.collect()
+                list(orders.select("order_day", "amount").toLocalIterator())
+            """
+        }
+    )
+
+
+def test_the_error_of_a_batch_function_is_the_jobs_own(run):
+    job = """
+        SESSION
+        def upsert(rows, number):
+            return absent_name
+        spark.readStream.table("shop.orders").writeStream.foreachBatch(upsert).start()
+    """
+    assert list(run({"job.py": job}, gaps=["NameError.*absent_name"], code=1).gaps("job_failed")) == [3]
+
+
+def test_a_module_finds_the_notebooks_names_through_ipython(run):
+    helper = """
+        import IPython
+        from IPython import get_ipython
+        from IPython.display import HTML
+
+        def source():
+            names = get_ipython().user_ns
+            assert "dbutils" in names and names.get("absent") is None and HTML("")
+            name = IPython.get_ipython().user_ns.get("dbutils").widgets.get("source")
+            return names["spark"].table(names["database"] + name)
+    """
+    cells = """
+        # Databricks notebook source
+        from widgets_helper import source
+        database = "shop."
+        source().crossJoin(source()).count()  # expect: cartesian-product
+    """
+    run({"report.py": cells, "widgets_helper.py": helper}, params={"source": "orders"})
+
+
 def test_a_fitted_model_adds_its_columns(run):
     job = run(
         {

@@ -1,5 +1,9 @@
 """Many jobs in one run: sizes flow from one to the next, and nothing else does."""
 
+import json
+import os
+import subprocess
+
 import pytest
 from projects import Project
 
@@ -188,3 +192,34 @@ spark.table("shop.customers").select("email", F.upper("phone")).write.save("/pho
     assert "columns: days: {type: ...} order_id: {type: ...} reason: {type: ...}" in entries[1]
     assert entries[1].endswith("# in shop.brands or shop.items: colour")
     assert 'c.py", line 2, in ratio' in project.errors and "planlint_spark" not in project.errors
+
+
+def test_a_team_gives_its_stored_settings_and_accepts_its_findings(tmp_path):
+    job = """\
+import json, queries
+settings = json.loads("".join(spark.sparkContext.textFile("s3a://lake/conf/daily.json").collect()))
+queries.pairs(spark.table(settings["source"])).write.save("/pairs")
+"""
+    listed = "stats: stats.yaml\njobs: [{path: daily.py, args: [a]}, {path: daily.py, args: [b]}]"
+    files = {
+        "stats.yaml": STATS,
+        "planlint.yaml": listed,
+        "daily.py": START + job,
+        "conf/daily.json": '{"source":\n"shop.orders"}',
+        "queries.py": "def pairs(rows):\n    return rows.crossJoin(rows)",
+    }
+    project = Project(tmp_path, files)
+    report = project.run()
+    (failure,) = report["findings"]
+    assert failure["executions"] == 2 and "--files" in failure["fix"]
+    assert project.errors.count("Traceback") == 1 and len(report["notes"]) == len(set(report["notes"]))
+
+    def accepted():
+        subprocess.run([os.environ["PLANLINT"], "baseline"], cwd=project.path, env=project.environment, check=True)
+        entries = json.loads((project.path / "planlint-baseline.json").read_text())["accepted"]
+        return [(entry["file"], entry["rule"]) for entry in entries]
+
+    project.write({"planlint.yaml": "stats: stats.yaml\njobs: [{path: daily.py, files: [conf/daily.json]}]"})
+    assert accepted() == [("queries.py", "cartesian-product")]
+    project.write({"queries.py": "def pairs(rows):\n    return rows"})
+    assert accepted() == []

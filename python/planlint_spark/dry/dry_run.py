@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from pyspark.sql import Observation, functions
-from pyspark.sql.streaming import DataStreamReader
+from pyspark.sql.streaming import DataStreamReader, DataStreamWriter
 
 from planlint_spark.dry.checks import is_given_data, pass_checks_of_data
 from planlint_spark.dry.libraries import go_on_without_libraries
@@ -29,9 +29,11 @@ def answer_without_data(patches: Patches, result_rows: int) -> None:
 
     patches.handle([Observation], "get", metrics)
     patches.handle(spark_classes("column", "Column"), "isin", _isin)
-    patches.handle(spark_classes("dataframe", "DataFrame"), "toLocalIterator", toLocalIterator)
+    patches.handle(spark_classes("dataframe", "DataFrame"), "toLocalIterator", _iterate)
     patches.handle(spark_classes("dataframe", "DataFrame"), "limit sample coalesce repartition", _resize)
     patches.handle([DataStreamReader], "load", _with_plain_path)
+    patches.handle_all([DataStreamWriter], "foreachBatch", _keep_batch_error)
+    patches.handle_all([DataStreamWriter], "start", _raise_batch_error)
     answer_rdds(patches, result_rows)
 
 
@@ -55,9 +57,31 @@ def go_on_without_surroundings(patches: Patches, captures: Recording, scratch: P
     go_on_without_libraries(patches, {"pyspark.ml": stand_in_for_models, "pandas": stand_in_for_charts})
 
 
-def toLocalIterator(call: Call) -> Any:
-    """The capture takes its action from this name, so it is not judged as a collect()."""
+def _iterate(call: Call) -> Any:
     return iter(call.receiver.collect())
+
+
+def _keep_batch_error(call: Call) -> Any:
+    """The JVM calls the function within start(), and would pass on only that Python had some error."""
+    writer, function = call.receiver, call.first_argument()
+
+    def on_batch(*arguments: Any) -> None:
+        try:
+            function(*arguments)
+        except Exception as error:
+            writer._planlint_error = error
+            raise
+
+    return call.original(writer, on_batch)
+
+
+def _raise_batch_error(call: Call) -> Any:
+    try:
+        return call.proceed()
+    except Exception:
+        if not hasattr(call.receiver, "_planlint_error"):
+            raise
+    raise vars(call.receiver).pop("_planlint_error")
 
 
 def _resize(call: Call) -> Any:

@@ -34,6 +34,8 @@ _WITHOUT_QUERIES = """
     torch"""
 _JVM_WITHOUT_QUERIES = ("net.snowflake.", "com.amazonaws.", "software.amazon.")
 
+KNOWN_MEMBERS: dict[str, dict[str, Any]] = {}  # By replaced package: what its stand-in really has.
+
 
 def go_on_without_libraries(patches: Patches, on_import: dict[str, Callable[[], None]]) -> None:
     """`on_import` has what to do once a module is imported, for those that take too long to import for it."""
@@ -69,7 +71,9 @@ def _import_for_job(frame: FrameType, name: str, fromlist: Any, really: Callable
     shown = name if fromlist else package
     has_stand_in = getattr(sys.modules.get(name), "__planlint__", False)
     if _is_among(name, _REPLACED) and not has_stand_in and not _is_jobs_own(package):
-        return Unknown(shown)
+        stand_in = Unknown(shown)
+        vars(stand_in).update(KNOWN_MEMBERS.get(package, {}))
+        return stand_in
     try:
         return really()
     except ModuleNotFoundError as error:

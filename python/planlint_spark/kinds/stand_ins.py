@@ -12,6 +12,7 @@ from pyspark.sql import DataFrameWriter, SparkSession
 from pyspark.sql.conf import RuntimeConfig
 from pyspark.sql.streaming import DataStreamWriter
 
+from planlint_spark.dry.libraries import KNOWN_MEMBERS
 from planlint_spark.dry.unknown import Unknown, not_covered
 from planlint_spark.kinds import delta
 from planlint_spark.kinds.glue import modules as glue
@@ -40,6 +41,7 @@ def provide(runtime: Runtime, kernel: Kernel) -> None:
     }
     for name, members in modules.items():
         _install(runtime.patches, name, members)
+    _put(runtime.patches, KNOWN_MEMBERS, "IPython", {"get_ipython": kernel.shell})
     sdk = vars(sys.modules["databricks.sdk.runtime"])
     sdk["__getattr__"] = lambda name: kernel.given[name]() if name in kernel.given else not_covered(name)
     _add_methods_of_databricks(runtime.patches, kernel)

@@ -21,7 +21,8 @@ object Actions {
     ids.crossJoin(emails).foreachPartition((_: Iterator[Row]) => sys.exit(9)) // fires: cartesian-product
     ids.crossJoin(emails).map(_.getLong(0)).reduce(_ + _) // fires: cartesian-product
     ids.crossJoin(emails).rdd.count() // fires: cartesian-product
-    for (id <- ids.rdd.map(_.getLong(0)).collect()) {
+    ids.rdd.filter(_.getLong(0) < 0).collect()
+    for (id <- ids.rdd.map(_.getLong(0)).collect()) { // fires: driver-collect
       ids.crossJoin(emails).repartition(ids.rdd.getNumPartitions).count() // fires: cartesian-product
     }
     assert(ids.rdd.first().getLong(0) == 1 && emails.rdd.map(_.getString(0).toInt).isEmpty())

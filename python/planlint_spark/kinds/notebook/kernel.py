@@ -9,6 +9,7 @@ import os
 import re
 import shlex
 import sys
+from collections import ChainMap, UserDict
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Callable
@@ -33,6 +34,11 @@ _DEEPEST = 30  # Of notebooks that run each other.
 Namespace = dict[str, Any]
 
 
+class _MadeOnUse(UserDict[str, Any]):
+    def __getitem__(self, name: str) -> Any:
+        return self.data[name]()
+
+
 class Kernel:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
@@ -47,11 +53,17 @@ class Kernel:
             "udf": lambda: functions.udf,
             "display": lambda: self.display,
             "displayHTML": lambda: Unknown("displayHTML"),
-            "get_ipython": lambda: Unknown("get_ipython"),
+            "get_ipython": lambda: self.shell,
             "getArgument": lambda: self.dbutils.widgets.getArgument,
             LINE_MAGIC: lambda: self._line_magic,
             **dict.fromkeys(("dbutils", "mssparkutils", "notebookutils"), lambda: self.dbutils),
         }
+
+    def shell(self) -> Any:
+        """IPython's. A module that a notebook imports finds `dbutils` and `spark` in its `user_ns`."""
+        shell: Any = Unknown("get_ipython")
+        shell.user_ns = ChainMap(self._running[-1][1] if self._running else {}, _MadeOnUse(self.given))
+        return shell
 
     def display(self, rows: Any = None, *args: Any, **kwargs: Any) -> None:
         if isinstance(rows, DataFrame):

@@ -8,12 +8,16 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.function.Supplier;
 import org.apache.commons.codec.digest.DigestUtils;
+import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.catalyst.plans.logical.Command;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -38,6 +42,8 @@ public final class Recorder {
   private final Gaps gaps;
   private final Set<String> queries = new HashSet<>();
   private final Set<JsonNode> closures = new HashSet<>();
+  private final Map<Object, LogicalPlan> rowsOfRdds =
+      Collections.synchronizedMap(new WeakHashMap<>());
   private int written;
 
   public Recorder(Path folder, Gaps gaps) {
@@ -48,11 +54,8 @@ public final class Recorder {
   public Hooks hooks() {
     return new Hooks()
         .on(Plans.DATASET, "withAction", this::action)
-        .on(
-            Plans.EXECUTION,
-            "toRdd",
-            call ->
-                around(call, () -> query((QueryExecution) call.receiver, Site.current().called)))
+        .on(Plans.EXECUTION, "toRdd", this::rdd)
+        .on("rdd.RDD", "collect", this::collect)
         .on(Write.BATCH_WRITER, Write.BATCH_METHODS, call -> around(call, () -> write(call)))
         .on(Write.STREAM_WRITER, Write.STREAM_METHODS, call -> around(call, () -> write(call)))
         .on(
@@ -94,6 +97,45 @@ public final class Recorder {
       Reported.collected(Arrays.deepToString(new Object[] {result}));
     }
     return result;
+  }
+
+  private Object rdd(Call call) {
+    QueryExecution execution = (QueryExecution) call.receiver;
+    Object rdd = around(call, () -> query(execution, Site.current().called));
+    if (Scala.kind(execution.analyzed()).equals("DeserializeToObject")) {
+      rowsOfRdds.put(rdd, Scala.call(execution.analyzed(), "child"));
+    }
+    return rdd;
+  }
+
+  private Object collect(Call call) {
+    LogicalPlan rows =
+        SERVING.get() || call.arguments.length > 0 ? null : rowsOf((RDD<?>) call.receiver);
+    if (rows != null) {
+      serving(
+          true,
+          () -> {
+            query(Plans.execution(rows), "collect");
+            return null;
+          });
+    }
+    return call.proceed();
+  }
+
+  /**
+   * The query of a Dataset's own RDD, or null. A {@code map} of a single column only unwraps its
+   * values. Of more columns it may keep any part.
+   */
+  private LogicalPlan rowsOf(RDD<?> rdd) {
+    if (!Scala.kind(rdd).equals("MapPartitionsRDD")) {
+      return null;
+    }
+    RDD<?> source = Scala.call(rdd, "prev");
+    if (!rdd.creationSite().shortForm().startsWith("map at ")) {
+      return rowsOfRdds.get(source);
+    }
+    LogicalPlan rows = rowsOf(source);
+    return rows != null && rows.schema().size() == 1 ? rows : null;
   }
 
   /** If the query is at fault, the job gets Spark's own error from the real call. */

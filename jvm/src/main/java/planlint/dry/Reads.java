@@ -232,7 +232,11 @@ final class Reads {
     return all.isEmpty() ? null : all.get(0);
   }
 
+  /** Spark names such an RDD after its path. */
   private Object emptyRdd(Call call) {
+    if (ScratchFileSystem.has(String.valueOf(call.<Object>field("name")))) {
+      return call.proceed();
+    }
     gaps.add(Gaps.Kind.BRANCH_NOT_TAKEN, "an RDD that is read from files");
     return new Partition[0];
   }
