@@ -289,7 +289,7 @@ def test_a_refusal_is_recorded_with_no_traceback(capture, statistics, capsys):
     job = capture('\nspark.table("orders").show()', statistics("tables: {orders: {rows: 2e9}}"))
     said = capsys.readouterr().err
     assert job.code == 2 and "Traceback" not in said
-    assert "planlint_spark stats orders" in job.gaps("job_failed")[2]
+    assert "does not give the columns of orders" in job.gaps("job_failed")[2]
 
 
 def test_a_batch_function_is_called_and_statements_keep_their_subqueries(capture, shop_stats):

@@ -19,7 +19,7 @@ from planlint_spark.patches import Call, Patches
 from planlint_spark.skipped import caught_names, tries_around
 from planlint_spark.source import calling_site, is_job_file, is_spark_module
 
-PASSED = "what a check stops the job for"
+PASSED = "the condition of a check"
 _PASS = "__planlint_pass__"
 _ASK_THE_DATA = {
     *(

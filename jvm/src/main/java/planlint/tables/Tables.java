@@ -135,9 +135,7 @@ public final class Tables {
           "the statistics file does not give the columns of "
               + name
               + ", and a dry run reads no real source."
-              + " Add them with `python -m planlint_spark stats "
-              + name
-              + " --output FILE` on the cluster, or by hand under `tables`, as in `orders: {rows:"
+              + " Add them with `planlint stats`, or by hand under `tables`, as in `orders: {rows:"
               + " 2e9, columns: {order_id: {type: bigint}}}`");
     }
     String shown = entry.path("name").asText(name);
