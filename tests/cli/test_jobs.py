@@ -2,6 +2,8 @@
 
 import json
 import os
+import shutil
+import subprocess
 import sys
 
 import pytest
@@ -75,6 +77,25 @@ def test_what_cannot_be_run_is_named(work, settings, words, says):
     work.settings(settings)
     done = work.run("run", *words)
     assert done.returncode == 2 and says in done.stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the boundary is tested on Linux")
+@pytest.mark.parametrize(("own_spark", "used"), [("/spark", "own"), ("", "other")])
+def test_the_hook_uses_a_virtual_environment_that_is_not_active(work, own_spark, used):
+    python = '#!/bin/sh\n[ "$1" = -c ] && echo {} || echo started {}\n'
+    (work.path / work.write(".venv/bin/python3", python.format(own_spark, "own"))).chmod(0o755)
+    (work.path / work.write("other/python3", python.format("/spark", "other"))).chmod(0o755)
+    work.write(".venv/pyvenv.cfg", "")
+    shutil.copy(work.binary, work.path / ".venv/bin")
+    words = [
+        work.root / "integrations/pre-commit-jobs",
+        "--capture-only",
+        "--out=out",
+        work.write("a.py", ""),
+    ]
+    environment = {"PATH": f"{work.path}/other:/usr/bin:/bin"}
+    done = subprocess.run(words, cwd=work.path, env=environment, capture_output=True, text=True)
+    assert done.stdout.strip() == f"started {used}", done.stderr
 
 
 def rows_of(count):

@@ -36,6 +36,21 @@ def test_fixture(work, path):
 
 
 @pytest.mark.parametrize(
+    ("flags", "rule"),
+    [
+        ([], "join-explosion"),
+        (["--rule=join-explosion=warning"], "coarse-join-key"),
+        (["--rule=join-explosion=off"], "coarse-join-key"),
+    ],
+)
+def test_a_coarse_key_that_explodes_is_one_finding(work, flags, rule):
+    plan = (FIXTURES / "coarse-join-key/fires-coarse-key-range.txt").read_text()
+    work.write("plan.txt", plan.replace("INTERVAL '01' SECOND", "INTERVAL '300' DAY"))
+    findings = work.report("check", "plan.txt", "--stats", FIXTURES / "post.yaml", *flags)["findings"]
+    assert [each["rule"] for each in findings if "join" in each["rule"]] == [rule]
+
+
+@pytest.mark.parametrize(
     ("name", "line", "cause", "rewrite"),
     [
         (

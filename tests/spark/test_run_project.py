@@ -215,7 +215,9 @@ queries.pairs(spark.table(settings["source"])).write.save("/pairs")
     assert project.errors.count("Traceback") == 1 and len(report["notes"]) == len(set(report["notes"]))
 
     def accepted():
-        subprocess.run([os.environ["PLANLINT"], "baseline"], cwd=project.path, env=project.environment, check=True)
+        subprocess.run(
+            [os.environ["PLANLINT"], "baseline"], cwd=project.path, env=project.environment, check=True
+        )
         entries = json.loads((project.path / "planlint-baseline.json").read_text())["accepted"]
         return [(entry["file"], entry["rule"]) for entry in entries]
 
