@@ -8,6 +8,7 @@
 #include <cmath>
 #include <filesystem>
 #include <unordered_map>
+#include <unordered_set>
 #include <utility>
 
 #include "base/document.h"
@@ -229,7 +230,10 @@ class StatisticsWriter {
     add(entries, "bucketed_by", list(table.bucketed_by, json_quoted));
     add(entries, "buckets", number(table.buckets));
     Entries columns;
-    for (const ColumnStatistics& column : table.columns) add(columns, column.name, line_of(column));
+    std::unordered_set<std::string> names;  // An export may list one twice, and such a file would not open.
+    for (const ColumnStatistics& column : table.columns) {
+      if (names.insert(json_quoted(column.name)).second) add(columns, column.name, line_of(column));
+    }
     if (!columns.empty()) add(entries, "columns", block(columns, 3));
     Entries history;
     for (const DatedSize& size : table.history) add(history, format_day(size.day), line_of(size));
