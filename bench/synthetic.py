@@ -53,6 +53,14 @@ def statistics(tables: int) -> str:
     return json.dumps({"tables": {f"shop.table_{i}": table for i in range(tables)}}, indent=1)
 
 
+def with_history(stats: str) -> str:
+    history = {"2025-04-01": {"rows": 8e5}, "2025-05-01": {"rows": 9e5}}
+    dated = {"source": "delta", "as_of": "2025-06-01", "history": history}
+    return json.dumps(
+        {"tables": {name: table | dated for name, table in json.loads(stats)["tables"].items()}}
+    )
+
+
 def namesakes(tables: int) -> str:
     """A database for each tenant, with the same table in each."""
     entries = {f"tenant_{i}.orders": {"rows": 1e6, "path": f"s3://lake/{i}/orders"} for i in range(tables)}

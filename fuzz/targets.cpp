@@ -123,8 +123,8 @@ void synopsis(std::string_view bytes) {
 
 /// What `stats` takes from any source must open again once it is written.
 void statistics_source(std::string_view bytes) {
-  Statistics statistics = shop_statistics();
-  for (TableStatistics& table : read_statistics_source(TemporaryFile(bytes).path, statistics).tables) {
+  Statistics statistics;
+  for (TableStatistics& table : read_statistics_source(TemporaryFile(bytes).path, shop_statistics()).tables) {
     drop_contradictions(table);
     for (ColumnStatistics& column : table.columns) coarsen(column, table.rows);
     statistics.merge(std::move(table));

@@ -19,12 +19,15 @@ def prepare(bench: Bench, size: int) -> dict[str, Command]:
         bench.write(f"{plans}/{number}.txt", synthetic.product(number))
     bench.write(stats, synthetic.statistics(size + 1))
     bench.peak_mib([bench.planlint, "baseline", plans, "--stats", stats, "--output", baseline])
+    bench.write(f"dated-{stats}", synthetic.with_history(synthetic.statistics(size + 1)))
     judged = (plans, "--stats", stats)
     return {
         **{f"check --format {name}": ["check", *judged, "--format", name] for name in FORMATS},
         "check --baseline": ["check", *judged, "--baseline", baseline],
         "baseline": ["baseline", *judged, "--output", f"new-{baseline}"],
         "show": ["show", *judged],
+        "forecast": ["forecast", plans, "--stats", f"dated-{stats}", "--today", "2025-06-01"],
+        "lookup": ["lookup", "shop.table_0", "--stats", stats],
         "diff": ["diff", plans, *judged],
         "stats": ["stats", stats, "--output", f"new-{stats}"],
     }
@@ -38,7 +41,10 @@ def measure(bench: Bench) -> Iterator[Row]:
     for name, words in large.items():
         case, command = f"{name}, 10,000 plans, findings and tables", [bench.planlint, *words]
         peak = bench.peak_mib(command)
-        grep = [*GREP, *(word for word in words if str(word).startswith(("plans-", "stats-", "baseline-")))]
+        grep = [
+            *GREP,
+            *(word for word in words if str(word).startswith(("plans-", "stats-", "dated-", "baseline-"))),
+        ]
         ours, searched, tenth = bench.seconds(command, grep, [bench.planlint, *usual[name]])
         yield Row(case, ours, peak, "grep", searched)
         yield Row(case, ours, peak, "a tenth", tenth, max_ratio=15)

@@ -8,6 +8,7 @@
 #include "gate/baseline.h"
 #include "report/escape.h"
 #include "report/graph.h"
+#include "report/page_parts.h"
 #include "report/report.h"
 #include "report/sizes.h"
 #include "report/wording.h"
@@ -88,10 +89,6 @@ std::vector<Section> sections_of(const Outcome& outcome) {
                                            : std::optional(gravity_of(section.findings[0])));
   });
   return sections;
-}
-
-std::string badge(std::string_view tone, std::string_view text) {
-  return fmt::format(R"(<span class="badge {}">{}</span>)", tone, text);
 }
 
 std::string link_to(std::string_view id, std::string_view what) {
@@ -182,23 +179,16 @@ Arrow keys move between operators.</footer>
 }  // namespace
 
 std::string html_report(const Outcome& outcome, const ReportStyle&) {
-  std::string html = fmt::format(R"(<!doctype html>
-<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width,initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
-<title>planlint: {0}</title><style>{1}</style></head><body><div class="top"><h1>planlint <span>{0}</span></h1>{2}</div>
-)",
-                                 summary_line(outcome), kStyleSheet, kFilterForm);
-  for (const InputError* error : outcome.errors()) {
-    html += fmt::format(R"(<p class="message">{}<b>{}</b> {}</p>)", badge("error", "unusable"),
-                        html_text(place_of(*error)), html_text(error_text(*error)));
-  }
+  const std::string summary = summary_line(outcome);
+  std::string html = page_start(summary, kStyleSheet, /*has_script=*/true);
+  html += fmt::format("<div class=\"top\"><h1>planlint <span>{}</span></h1>{}</div>\n", summary, kFilterForm);
+  for (const InputError* error : outcome.errors()) html += error_html(*error);
   const std::vector<Section> sections = sections_of(outcome);
   std::vector<std::string> notes = outcome.notes;
   if (sections.size() > kMaxGraphs)
     notes.push_back(
         fmt::format("only the first {} plans are drawn, and have their sizes listed", kMaxGraphs));
-  for (const std::string& note : notes)
-    html += fmt::format(R"(<p class="message">{}{}</p>)", badge("note", "note"), html_text(note));
+  for (const std::string& note : notes) html += note_html(note);
   for (size_t rank = 0; rank < sections.size(); ++rank) html += section_html(sections[rank], rank);
   html += fmt::format("{}<script>{}</script></body></html>\n", kLegend, kScript);
   return html;

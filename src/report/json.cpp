@@ -19,10 +19,6 @@ void put_figure(OrderedJson& object, const char* key, std::optional<double> valu
   }
 }
 
-void put_text(OrderedJson& object, const char* key, const std::string& text) {
-  if (!text.empty()) object[key] = text;
-}
-
 OrderedJson size_json(const Size& size) {
   OrderedJson json = OrderedJson::object();
   put_figure(json, "estimate", size.estimate.value);
@@ -87,15 +83,6 @@ OrderedJson finding_json(const Reported& finding) {
   if (finding.executions > 1) json["executions"] = finding.executions;
   json["fails"] = finding.fails;
   json["fingerprint"] = finding.fingerprint;
-  return json;
-}
-
-OrderedJson error_json(const InputError& error) {
-  OrderedJson json;
-  put_text(json, "file", error.file);
-  if (error.line > 0) json["line"] = error.line;
-  json["message"] = error.what();
-  put_text(json, "help", error.help);
   return json;
 }
 

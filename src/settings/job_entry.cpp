@@ -17,7 +17,7 @@ JobEntry read_job_entry(const Value& entry, const std::string& folder) {
   const auto path_of = [&](const Value& value) {
     const std::string path = value.text();
     if (trim(path).empty()) value.fail("the path is empty");
-    return contains(path, "://") ? path : absolute_path(path.starts_with('/') ? path : folder + "/" + path);
+    return contains(path, "://") ? path : path_from(folder, path);
   };
   if (!entry.is_map()) return {.path = path_of(entry)};
   entry.allow_keys({"path", "module", "class", "args", "params", "conf", "jars", "py_files", "files"});

@@ -62,6 +62,10 @@ std::string absolute_path(std::string_view path) {
   return whole;
 }
 
+std::string path_from(const std::string& folder, std::string_view path) {
+  return absolute_path(path.starts_with('/') ? std::string(path) : folder + "/" + std::string(path));
+}
+
 std::string folder_of(std::string_view absolute) {
   return std::string(absolute.substr(0, std::max<size_t>(absolute.rfind('/'), 1)));
 }

@@ -14,6 +14,9 @@ namespace planlint {
 /// Absolute, with no "." or ".." and no slash at the end. Links are not followed.
 std::string absolute_path(std::string_view path);
 
+/// The same for a path that starts at `folder`, unless it is absolute.
+std::string path_from(const std::string& folder, std::string_view path);
+
 std::string folder_of(std::string_view absolute);
 
 /// Whether `absolute` is the folder or lies below it.

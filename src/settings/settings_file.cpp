@@ -19,9 +19,7 @@ namespace {
 constexpr int kSettingsVersion = 1;
 
 std::string read_path(const Value& value, const Settings& settings) {
-  if (!value) return "";
-  const std::string path = value.text();
-  return absolute_path(path.starts_with('/') ? path : folder_of(settings.file) + "/" + path);
+  return value ? path_from(folder_of(settings.file), value.text()) : "";
 }
 
 void set_spark(SparkConf& conf, std::string_view key, std::string_view value) {

@@ -102,11 +102,13 @@ void GrowingPlans::add(const Plan& plan, const Statistics& statistics, const Sta
       if (seen.insert(table).second) entry.tables.push_back({*table});
     }
   }
-  const std::optional<double> refreshed = last_refresh(*target.project->statistics);
+  const std::lock_guard lock(mutex_);
+  const Statistics* file = target.project->statistics.get();
+  if (!refreshes_.contains(file)) refreshes_[file] = last_refresh(*file);
+  const std::optional<double> refreshed = refreshes_[file];
   for (Table& table : entry.tables)
     table.trend =
         Trend::of(table.statistics, is_own_metadata(table.statistics.source) ? refreshed : std::nullopt);
-  const std::lock_guard lock(mutex_);
   if (!plan.day || ++runs_[{&target, outline}] <= kMostRunsOfQuery) entries_.push_back(std::move(entry));
 }
 

@@ -61,6 +61,7 @@ class GrowingPlans {
   std::mutex mutex_;
   std::vector<Entry> entries_;
   std::map<std::pair<const Target*, std::string>, int> runs_;
+  std::map<const Statistics*, std::optional<double>> refreshes_;
   Written written_today_;
 };
 

@@ -56,9 +56,7 @@ std::string json_forecast(const Forecast& forecast, const ReportStyle&) {
       {"version", kForecastVersion}, {"today", format_day(forecast.today)},
       {"fails", forecast.fails()},   {"tables_without_history", forecast.tables_without_history},
       {"notes", forecast.notes},     {"errors", OrderedJson::array()}};
-  for (const InputError& error : forecast.errors)
-    head["errors"].push_back(
-        {{"file", error.file}, {"line", error.line}, {"message", error.what()}, {"help", error.help}});
+  for (const InputError& error : forecast.errors) head["errors"].push_back(error_json(error));
   std::string text = dump_json(head);
   text.pop_back();
   return text + ",\n\"jobs\":" + jobs + "}\n";

@@ -4,7 +4,7 @@
 #include "report/forecast/chart.h"
 #include "report/forecast/phrases.h"
 #include "report/forecast/reports.h"
-#include "report/wording.h"
+#include "report/page_parts.h"
 
 namespace planlint {
 namespace {
@@ -33,19 +33,12 @@ std::string milestone_html(const Milestone& milestone, const Forecast& forecast,
 }  // namespace
 
 std::string html_forecast(const Forecast& forecast, const ReportStyle&) {
-  std::string html =
-      fmt::format(R"(<!doctype html>
-<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width,initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>planlint: {0}</title><style>{1}{2}</style></head><body><h1>planlint forecast <span>{0}</span></h1>
-)",
-                  summary_line(forecast), kForecastStyles[0].second, kForecastStyles[1].second);
-  for (const InputError& error : forecast.errors) {
-    html += fmt::format(R"(<p class="message"><span class="badge error">unusable</span><b>{}</b> {}</p>)",
-                        html_text(place_of(error)), html_text(error_text(error)));
-  }
-  for (const std::string& note : forecast.notes)
-    html += fmt::format(R"(<p class="message"><span class="badge note">note</span>{}</p>)", html_text(note));
+  const std::string summary = summary_line(forecast);
+  const std::string styles = std::string(kForecastStyles[0].second).append(kForecastStyles[1].second);
+  std::string html = page_start(summary, styles, /*has_script=*/false);
+  html += fmt::format("<h1>planlint forecast <span>{}</span></h1>\n", summary);
+  for (const InputError& error : forecast.errors) html += error_html(error);
+  for (const std::string& note : forecast.notes) html += note_html(note);
   for (size_t rank = 0; rank < forecast.jobs.size() && !forecast.jobs[rank].milestones.empty(); ++rank) {
     html += fmt::format("<h2>{}. {}</h2>\n", rank + 1, html_text(forecast.jobs[rank].name));
     std::set<std::string> advised;
