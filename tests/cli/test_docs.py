@@ -52,6 +52,24 @@ def test_the_page_shows_what_planlint_prints(work, page):
             work.write(name[1], text)
 
 
+def yaml_examples():
+    """Those of statistics and settings. The others are for pre-commit and CI systems."""
+    for page in [*PAGES, *sorted((ROOT / "rules").glob("*.md"))]:
+        for number, (_, text) in enumerate(blocks(page, "yaml"), 1):
+            if not re.search(r"(?m)^(repos|permissions|steps|planlint):|\A +- ", text):
+                yield pytest.param(text, id=f"{page.name}-{number}")
+
+
+@pytest.mark.parametrize("text", list(yaml_examples()))
+def test_each_example_of_statistics_or_settings_opens(work, text):
+    (work.path / "fixtures").symlink_to(ROOT / "fixtures")
+    is_statistics = re.search(r"(?m)^tables:", text)
+    work.write("stats.yaml", text if is_statistics else "tables: {}")
+    work.write("planlint.yaml", "stats: stats.yaml" if is_statistics else text)
+    done = work.run("settings")
+    assert (done.returncode, done.stderr) == (0, "")
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_each_command_and_flag_exists(work, page):
     text = page.read_text()

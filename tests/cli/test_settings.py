@@ -221,12 +221,3 @@ def test_what_a_custom_rule_can_match(shop, match, lines):
     report = shop.report("check", shop.plan("star"))
     assert (report["exit"], [finding["line"] for finding in report["findings"]]) == (1, lines)
     assert shop.verdict("check", "star.txt", "--rule", "ours=off") == CLEAN
-
-
-def test_the_examples_in_the_manual_are_valid(work):
-    examples = re.findall(r"(?s)```yaml\n(.*?)```", (work.root / "docs/settings.md").read_text())
-    assert examples
-    (work.path / "fixtures").symlink_to(work.root / "fixtures")
-    for example in examples:
-        work.write("planlint.yaml", example)
-        assert work.run("settings").stderr == ""
