@@ -24,6 +24,7 @@ Figure table_rows(const Scan& scan, const TableStatistics* table) {
     return from_bytes(std::max(*table->bytes, table->min_rows.value_or(0) * kAssumedBytesOnDiskPerRow),
                       Source::Statistics);
   }
+  if (table != nullptr && table->max_rows) return {.value = table->max_rows, .source = Source::Ceiling};
   // An empty table is a test's stand-in, and says nothing of production.
   if (scan.catalyst_rows > 0) return {.value = scan.catalyst_rows, .source = Source::Catalyst};
   return scan.catalyst_bytes > 0 ? from_bytes(*scan.catalyst_bytes, Source::Catalyst) : Figure{};

@@ -38,8 +38,12 @@ void describe_column(const Column& column, const Relation& result, double rows, 
 }  // namespace
 
 void describe_result(const Relation& result, TableStatistics& table) {
-  if (!result.rows.value || result.rows.source == Source::Ceiling) return;
+  if (!result.rows.value) return;
   const double rows = std::ceil(*result.rows.value);
+  if (result.rows.source == Source::Ceiling) {
+    table.max_rows = rows;
+    return;
+  }
   const bool has_all_columns = result.columns_known && result.columns().size() == table.columns.size();
   double row_bytes = 0;
   for (size_t i = 0; i < table.columns.size(); ++i) {

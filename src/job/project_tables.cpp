@@ -13,6 +13,10 @@
 namespace planlint {
 namespace {
 
+std::optional<double> most_rows(const TableStatistics& table) {
+  return table.rows ? table.rows : table.max_rows;
+}
+
 /// From the largest of the parts, which come with that one first.
 ColumnStatistics combined_column(const ColumnStatistics& declared,
                                  std::span<const TableStatistics* const> parts) {
@@ -39,7 +43,7 @@ ColumnStatistics combined_column(const ColumnStatistics& declared,
 }
 
 TableStatistics combined(const std::string& name, std::vector<const TableWrite*> writes) {
-  const auto size = [](const TableStatistics* table) { return table->rows.value_or(kHuge); };
+  const auto size = [](const TableStatistics* table) { return most_rows(*table).value_or(kHuge); };
   std::ranges::stable_sort(
       writes, {}, [&](const TableWrite* write) { return std::pair(write->kind, -size(&write->table)); });
   TableStatistics table{.name = name};
@@ -63,6 +67,9 @@ TableStatistics combined(const std::string& name, std::vector<const TableWrite*>
     if (!parts.empty()) table.*figure = 0;
     for (const TableStatistics* part : parts) table.*figure = plus(table.*figure, part->*figure);
   }
+  if (table.rows || parts.empty()) return table;
+  table.max_rows = 0;
+  for (const TableStatistics* part : parts) table.max_rows = plus(table.max_rows, most_rows(*part));
   return table;
 }
 

@@ -49,7 +49,8 @@ TableStatistics grown(TableStatistics table, double factor, double period) {
       widen(column, 1, factor, std::nullopt);
     }
   }
-  for (std::optional<double>* size : {&table.rows, &table.min_rows, &table.bytes}) scale(*size, factor);
+  for (std::optional<double>* size : {&table.rows, &table.min_rows, &table.max_rows, &table.bytes})
+    scale(*size, factor);
   scale(table.partitions, period);
   for (double& rows : table.partition_rows) rows *= factor / period;
   return table;

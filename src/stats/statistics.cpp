@@ -287,6 +287,7 @@ void Statistics::merge(TableStatistics table) {
   for (const CountedStep& step : table.steps) old.add_step(step);
   take(old.synopsis, table.synopsis);
   take(old.rows, table.rows);
+  take(old.max_rows, table.max_rows);
   take(old.bytes, table.bytes);
   take(old.format, table.format);
   take(old.partitioned_by, table.partitioned_by);

@@ -95,6 +95,7 @@ struct TableStatistics {
   std::optional<double> buckets;
 
   std::optional<double> min_rows;  ///< Set where metadata cannot count. `rows` is then an upper bound.
+  std::optional<double> max_rows;  ///< In place of `rows`, of a written table whose query has only a ceiling.
   std::optional<double> partitions;
   std::vector<double> partition_rows;  ///< Quantiles, from the smallest partition's to the largest's.
 

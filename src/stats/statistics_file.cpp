@@ -159,8 +159,8 @@ CountedStep read_step(const Value& entry) {
 
 TableStatistics read_table(const Value& entry, const Bulk& bulk) {
   entry.allow_keys({"rows", "bytes", "path", "format", "partitioned_by", "bucketed_by", "buckets", "columns",
-                    "merge_on_read", "min_rows", "partitions", "partition_rows", "source", "as_of", "history",
-                    "steps"});
+                    "merge_on_read", "min_rows", "max_rows", "partitions", "partition_rows", "source",
+                    "as_of", "history", "steps"});
   TableStatistics table{.name = std::string(entry.key())};
   std::erase(table.name, '`');
   if (const Value rows = entry["rows"]) table.rows = rows.count();
@@ -175,6 +175,7 @@ TableStatistics read_table(const Value& entry, const Bulk& bulk) {
   table.bucketed_by = entry["bucketed_by"].texts();
   if (const Value buckets = entry["buckets"]) table.buckets = buckets.count();
   if (const Value rows = entry["min_rows"]) table.min_rows = rows.count();
+  if (const Value rows = entry["max_rows"]) table.max_rows = rows.count();
   if (const Value partitions = entry["partitions"]) table.partitions = partitions.count();
   for (const Value& rows : entry["partition_rows"].items()) table.partition_rows.push_back(rows.count());
   std::ranges::sort(table.partition_rows);
@@ -218,6 +219,7 @@ class StatisticsWriter {
     Entries entries;
     add(entries, "rows", number(table.rows));
     add(entries, "min_rows", number(table.min_rows));
+    add(entries, "max_rows", number(table.max_rows));
     add(entries, "bytes", number(table.bytes));
     add(entries, "source", text(table.source));
     if (table.as_of) add(entries, "as_of", text(format_day(*table.as_of)));

@@ -17,6 +17,7 @@ TableStatistics completed(const TableStatistics& entry, TableStatistics estimate
   const bool is_part = is_only_a_part(estimate, entry);
   TableStatistics table = entry;
   if (!entry.rows && !is_part) table.rows = estimate.rows;
+  if (!entry.max_rows && !is_part) table.max_rows = estimate.max_rows;
   if (!entry.bytes && table.rows && estimate.rows > 0 && estimate.bytes)
     table.bytes = *estimate.bytes * *table.rows / *estimate.rows;
   for (ColumnStatistics& column : estimate.columns) {

@@ -19,6 +19,7 @@ tables:
       email: {type: string, avg_length: 24}
       home_id: {type: int, distinct: 50}
   shop.regions: {rows: 50, columns: {home_id: {type: int, distinct: 50}}}
+  shop.depots: {rows: 40, columns: {city: {type: string}, size: {type: int}}}
   silver.corrected: {rows: 3e8}
   events: {rows: 5e9, columns: {kind: {type: int, distinct: 20}}}
 """
@@ -63,7 +64,8 @@ FILES = {
     "jobs/1_gold.sql": BROADCAST.format("silver.buyers")
     + "SELECT * FROM shop.customers JOIN silver.homes USING (home_id);\n"
     + BROADCAST.format("silver.corrected")
-    + BROADCAST.format("silver.merged"),
+    + BROADCAST.format("silver.merged")
+    + "SELECT /*+ BROADCAST(p) */ * FROM shop.orders JOIN silver.places p ON order_id < n;\n",
     "jobs/2_silver.sql": """\
         INSERT INTO silver.buyers SELECT id, lower(email) FROM parquet.`s3://lake/bronze/customers`;
         CREATE TABLE silver.homes AS SELECT home_id, count(*) n FROM shop.customers GROUP BY home_id;
@@ -71,6 +73,7 @@ FILES = {
         CREATE TABLE IF NOT EXISTS silver.merged (customer_id bigint, email string);
         MERGE INTO silver.merged t USING shop.customers s ON t.customer_id = s.customer_id
         WHEN NOT MATCHED THEN INSERT *;
+        CREATE TABLE silver.places AS SELECT city, count(*) n FROM shop.depots GROUP BY city;
         """,
     "jobs/3_bronze.py": START
     + "import sys; spark.table(sys.argv[1]).withColumnRenamed('customer_id', 'id')"
@@ -124,6 +127,14 @@ def test_sizes_flow_in_the_order_of_dependencies_and_no_other_state_does(project
 def test_spark_broadcasts_a_small_written_table_by_itself(project):
     (plan,) = (plan for plan in project.first["plans"] if plan["name"].endswith("1_gold.sql:2"))
     assert [join["kind"] for join in plan["joins"]] == ["broadcast_hash"]
+
+
+def test_a_written_table_of_unknown_size_keeps_its_ceiling(project):
+    (capture,) = (
+        file for file in (project.path / "../captures").glob("*gold*") if "places" in file.read_text()
+    )
+    written = json.loads(capture.read_text())["written_tables"]["tables"]["silver.places"]
+    assert (written.get("rows"), written["max_rows"]) == (None, 40)
 
 
 def test_a_problem_that_recurs_is_one_finding(project):
