@@ -74,7 +74,9 @@ std::string replace_all(std::string_view text, std::string_view part, std::strin
   return result.append(text);
 }
 
-std::string in_words(std::span<const std::string> parts) {
+std::string in_words(std::span<const std::string> parts, size_t most) {
+  if (parts.size() > most)
+    return fmt::format("{} and {} more", join(parts.first(most), ", "), parts.size() - most);
   if (parts.size() < 2) return join(parts, "");
   return join(parts.first(parts.size() - 1), ", ") + " and " + parts.back();
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
@@ -101,8 +102,8 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
 std::string join(std::span<const std::string> parts, std::string_view separator);
 std::string replace_all(std::string_view text, std::string_view part, std::string_view replacement);
 
-/// "a", "a and b", "a, b and c".
-std::string in_words(std::span<const std::string> parts);
+/// "a", "a and b", "a, b and c" or, past `most` of them, "a, b and 7 more".
+std::string in_words(std::span<const std::string> parts, size_t most = SIZE_MAX);
 
 /// At most about `limit` bytes, cut between characters and ending in "..." if cut.
 std::string shorten(std::string_view text, size_t limit);

@@ -90,12 +90,8 @@ void add_gaps(const Outcome& now, Forecast& forecast) {
                                    remedy);
   }
   if (tables.empty() || forecast.tables_with_history.empty()) return;
-  if (const size_t total = tables.size(); total > kTablesInNote) {
-    tables.resize(kTablesInNote);
-    tables.push_back(fmt::format("{} more", total - kTablesInNote));
-  }
-  forecast.notes.push_back(
-      fmt::format("the dates assume no growth of {}, for want of a history; {}", in_words(tables), remedy));
+  forecast.notes.push_back(fmt::format("the dates assume no growth of {}, for want of a history; {}",
+                                       in_words(tables, kTablesInNote), remedy));
 }
 
 int run_forecast(ForecastRequest& request) {

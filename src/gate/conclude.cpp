@@ -17,13 +17,7 @@ namespace {
 
 constexpr size_t kNamesInNote = 20;
 
-std::string some_of(std::vector<std::string> names) {
-  if (const size_t total = names.size(); total > kNamesInNote) {
-    names.resize(kNamesInNote);
-    names.push_back(fmt::format("{} more", total - kNamesInNote));
-  }
-  return in_words(names);
-}
+std::string some_of(const std::vector<std::string>& names) { return in_words(names, kNamesInNote); }
 
 class Conclusion {
  public:
