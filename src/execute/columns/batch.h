@@ -60,7 +60,7 @@ Batch concatenate(const std::vector<Batch>& batches);
 /// Takes batches as they are made, from any thread.
 using Sink = std::function<void(const Batch&)>;
 
-/// Few enough that a batch stays in a core's cache, and that its memory serves the next.
-constexpr int64_t kBatchRows = 1 << 15;
+/// Enough to outweigh the cost of calling Arrow, and few enough that a batch's memory serves the next.
+constexpr int64_t kBatchRows = 1 << 16;
 
 }  // namespace planlint

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <deque>
+#include <mutex>
 
 #include "base/threads.h"
 #include "execute/columns/cast.h"
@@ -13,8 +14,8 @@ namespace {
 
 constexpr double kPresumedGroupRows = 4;
 
-/// Cores add to different partitions at once. With more, each would get too few rows of a batch.
-constexpr size_t kPartitions = 8;
+/// Cores add to different partitions at once. Each should get enough rows of a batch to be worth a call.
+size_t partitions_for(int64_t batch_rows) { return std::max<int64_t>(1, 8 * batch_rows / kBatchRows); }
 
 }  // namespace
 
@@ -66,29 +67,33 @@ void Grouping::group(const std::vector<Expr>& functions, const ColumnIds& functi
   const bool picks_rows =
       std::ranges::any_of(functions, [](const Expr& each) { return AggregateCall(each).picks_a_row(); });
   const Request read{columns_of(functions), picks_rows};
-  const size_t partitions = keys_.empty() || read.in_order ? 1 : kPartitions;
   const Batch shape = input_->shape(), key_shape = keys_of(shape);
   std::deque<GroupTable> tables;
-  while (tables.size() < partitions) tables.emplace_back(key_shape, shape, functions, evaluator());
+  tables.emplace_back(key_shape, shape, functions, evaluator());
+  std::once_flag at_first_batch;
 
   input_->run_encoded(read.with(columns_of(keys_)), [&](const Batch& batch) {
+    std::call_once(at_first_batch, [&] {
+      while (!keys_.empty() && !read.in_order && tables.size() < partitions_for(batch.rows))
+        tables.emplace_back(key_shape, shape, functions, evaluator());
+    });
     const Batch keys = keys_of(batch);
     Batch rows = batch.select(read.columns);
     if (scale != 1)
       rows.weights = call("multiply", {rows.all_weights(), Datum(std::round(scale))}).make_array();
-    if (partitions == 1) return tables[0].add(keys, rows);
-    const std::vector<Rows> dealt = partition_rows(keys, partitions);
-    for (size_t i = 0; i < partitions; ++i) {
+    if (tables.size() == 1) return tables[0].add(keys, rows);
+    const std::vector<Rows> dealt = partition_rows(keys, tables.size());
+    for (size_t i = 0; i < tables.size(); ++i) {
       if (!dealt[i].empty()) tables[i].add(keys.pick(dealt[i]), rows.pick(dealt[i]));
     }
   });
   ColumnIds ids;
   for (size_t i = 0; i < keys_.size(); ++i) ids.push_back(columns[i].id);
   ids.insert(ids.end(), function_ids.begin(), function_ids.end());
-  std::vector<Batch> results(partitions);
-  parallel_for(partitions, [&](size_t i) { results[i] = tables[i].finish(ids); });
+  std::vector<Batch> results(tables.size());
+  parallel_for(tables.size(), [&](size_t i) { results[i] = tables[i].finish(ids); });
   tables.clear();
-  for_each_index(partitions, !request.in_order, [&](size_t i) { hand_on(results[i], request, sink); });
+  for_each_index(results.size(), !request.in_order, [&](size_t i) { hand_on(results[i], request, sink); });
 }
 
 void Grouping::produce(const Request& request, const Sink& sink) {
