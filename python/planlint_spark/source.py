@@ -7,6 +7,7 @@ import functools
 import io
 import linecache
 import os
+import re
 import sys
 import sysconfig
 import traceback
@@ -18,6 +19,7 @@ from typing import Any, Callable, NamedTuple, TypeVar
 _STANDARD_LIBRARY = sysconfig.get_path("stdlib") + os.sep
 _LIBRARY_FOLDERS = {"site-packages", "dist-packages"}
 _SPARK_PACKAGES = {"pyspark", "py4j", "planlint_spark"}
+_PLACE_IN_SQL = re.compile(r"[ (]line (\d+),? pos \d+")
 _Result = TypeVar("_Result")
 
 
@@ -106,9 +108,12 @@ def frame_site(frame: FrameType, line: int) -> Site | None:
 
 
 def site_of(error: BaseException) -> Site | None:
-    """The job's innermost line that the error came through."""
-    steps = reversed(list(traceback.walk_tb(error.__traceback__)))
-    return next(filter(None, (frame_site(*step) for step in steps)), None)
+    """The job's innermost line that the error came through. Within a statement of SQL, Spark says which."""
+    for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
+        if site := frame_site(frame, line):
+            place = None if is_jobs(frame) else _PLACE_IN_SQL.search(str(error))
+            return Site(site.file, site.line + int(place[1]) - 1) if place else site
+    return None
 
 
 def calling_site() -> Site:

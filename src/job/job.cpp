@@ -18,7 +18,9 @@ std::string extension_of(const std::string& path) {
 bool Job::is_jar() const { return module.empty() && extension_of(path) == ".jar"; }
 
 std::string Job::name() const {
-  return display_path(path) + (main_class.empty() ? "" : " (" + main_class + ")");
+  const std::string shown = display_path(path);
+  return (shown == "." ? std::filesystem::path(path).filename().string() : shown) +
+         (main_class.empty() ? "" : " (" + main_class + ")");
 }
 
 bool has_job_extension(const std::string& path) {

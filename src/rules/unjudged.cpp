@@ -87,7 +87,11 @@ Finding gap_in_job(const Gap& gap, const Gap* placeholder) {
     case Gap::Kind::QueryFailed:
       finding.message = "a query failed, so it was not judged";
       finding.cause = gap.what;
-      finding.fix.advice = "add the table or column that it lacks to the statistics file, or mend the query";
+      finding.fix.advice =
+          contains(gap.what, "UNRESOLVED_ROUTINE")
+              ? "if the function is newer than this Spark, as many of Databricks' are, use the "
+                "latest PySpark. Otherwise register it in the job, or mend the query"
+              : "add the table or column that it lacks to the statistics file, or mend the query";
       break;
     case Gap::Kind::JoinDropped:
       finding.message = "Spark dropped a join from this query, so it was not judged";

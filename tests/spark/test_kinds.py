@@ -479,6 +479,11 @@ def test_a_hive_script(run):
     )
 
 
+def test_an_error_in_sql_is_at_its_own_line(run):
+    script = "SELECT 1;\n\n-- The second.\nSELECT name,\n  absent(name)\nFROM shop.regions"
+    assert list(run({"a.sql": script}, gaps=["UNRESOLVED_ROUTINE"], code=1).gaps("job_failed")) == [5]
+
+
 def test_a_statement_with_a_query_is_not_passed_over(run):
     run({"a.sql": "CREATE FANCY TABLE t AS SELECT 1"}, gaps=["PARSE_SYNTAX_ERROR"], code=1)
 
@@ -659,9 +664,9 @@ def test_a_dbt_project(tmp_path):
     report = run_command(
         tmp_path,
         {
-            "shop/dbt_project.yml": "name: shop\nprofile: absent\nmodels: {shop: {+materialized: table}}",
+            "shop/dbt_project.yml": "name: shop\nprofile: absent\nmodels: {shop: {+materialized: table, +catalog: main}}",
             "shop/models/sources.yml": """
-                sources: [{name: shop, database: main, tables: [{name: orders}, {name: customers}]}]
+                sources: [{name: shop, catalog: main, tables: [{name: orders}, {name: customers}]}]
                 models: [{name: buyers, columns: [{name: email, data_tests: [unique]}]}]
             """,
             "shop/seeds/tiers.csv": "tier,least\ngold,100\n",
@@ -677,6 +682,7 @@ def test_a_dbt_project(tmp_path):
                     emails = dbt.ref("buyers").select("email")
                     return emails.crossJoin(dbt.source("shop", "orders"))  # expect: cartesian-product
             """,
+            "shop/models/places.sql": "SELECT * FROM {{ target.catalog }}.shop.regions",
             "shop/models/enriched.sql": """
                 {{ config(
                     materialized='incremental', unique_key='order_id'

@@ -35,6 +35,9 @@ _PROFILES = {
         "outputs": {"prod": {"type": "spark", "method": "session", "host": "-", "schema": "default"}},
     }
 }
+# dbt-databricks' own words for a database, in a project's settings and in `target`.
+_ALIASES = {"catalog": "database", "target_catalog": "target_database"}
+_CATALOG = {"catalog": "spark_catalog", "database": "spark_catalog"}
 _SNAPSHOT_COLUMNS = (
     "uuid() dbt_scd_id",
     "now() dbt_updated_at",
@@ -95,9 +98,12 @@ class _Project:
         patches.enter_context(mock.patch.dict(os.environ, DBT_SINGLE_THREADED="1"))
         patches.callback(os.chdir, os.getcwd())
 
-        from dbt.adapters.spark import SparkAdapter, SparkRelation
+        from dbt.adapters.spark import SparkAdapter, SparkCredentials, SparkRelation
+        from dbt.config.profile import Profile
         from dbt.task.compile import CompileRunner
 
+        patches.enter_context(mock.patch.object(SparkCredentials, "_ALIASES", _ALIASES))
+        patches.handle_all([Profile], "to_target_dict", lambda call: {**call.proceed(), **_CATALOG})
         patches.handle_all([SparkRelation], "__post_init__", lambda call: None)  # It refuses a catalog.
         patches.handle_all([SparkAdapter], "get_relation", self._relation)
         patches.handle_all([SparkAdapter], "get_columns_in_relation", self._columns)
