@@ -153,3 +153,15 @@ def test_the_top_join_has_the_rows_that_sqlite_counts(shop, tmp_path, memory):
         for name, (_, sql) in CASES.items()
     }
     assert counted == expected and all(expected.values())
+
+
+def test_rows_that_go_in_cycles_are_merged_before_their_pairs_are_tested(work):
+    work.write("data/towns.csv", "town,land\n" + "".join(f"{n},1\n" for n in range(100)))
+    work.write(
+        "data/sales.csv", "id,cust,item,day,far\n" + "".join(f"{n % 5000},,,,\n" for n in range(60_000))
+    )
+    work.write(
+        "plan.txt", "== Physical Plan ==\n" + tree("CartesianProduct ((id#1 + town#31) < 3)", SALES, TOWNS)
+    )
+    done = work.run("verify", "plan.txt", "--data", "data", "--max-pairs", "2e6", "--format=json")
+    assert json.loads(done.stdout)["plans"][0]["joins"][0]["rows"]["measured"] == 12 * 6

@@ -200,7 +200,7 @@ DistinctRows distinct_rows(const std::vector<ArrayPtr>& columns, int64_t rows) {
 bool can_be_key(const TypePtr& type) { return has_ordinals(type) || is_text(type) || is_decimal(type); }
 
 Batch compress(const Batch& encoded) {
-  const Batch batch = encoded.decoded();
+  Batch batch = encoded.decoded();
   if (!std::ranges::all_of(batch.columns, can_be_key, &arrow::Array::type)) return batch;
   const auto [firsts, places] = distinct_rows(batch.columns, batch.rows);
   if (std::ssize(firsts) == batch.rows) return batch;

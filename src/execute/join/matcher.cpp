@@ -22,9 +22,6 @@ bool is_every_row(const Rows& rows) {
 
 /// The row of each key, shifted by one for -1. Empty if a key has several.
 Rows only_rows(const Rows& keys, int32_t limit) {
-  if (limit < std::ranges::count_if(
-                  keys, [](int32_t key) { return key >= 0; }))
-    return {};
   Rows rows(limit + 1, -1);
   for (int32_t row = 0; row < std::ssize(keys); ++row) {
     if (keys[row] >= 0 && std::exchange(rows[keys[row] + 1], row) >= 0) return {};

@@ -1,6 +1,7 @@
 #include "execute/join/prober.h"
 
 #include <algorithm>
+#include <random>
 
 #include "base/threads.h"
 
@@ -22,10 +23,18 @@ double copies_of(ProbeMode mode, double matches, bool listed) {
   return 1;
 }
 
-/// Whether merging is worth its time. If half of all rows would merge, a thirtieth of the first sixteenth do.
+/// Whether merging is worth its time. If half of all rows would merge, so does a thirtieth of a sample of a
+/// sixteenth. It takes short runs at random, so that it holds for sorted rows and for ones that go in cycles.
 bool has_many_alike(const Batch& batch) {
-  const int64_t tried = batch.rows / 16;
-  return batch.rows < kBatchRows / 8 || compress(batch.slice(0, tried)).rows < 0.98 * tried;
+  constexpr int32_t kRun = 16, kStretch = 16 * kRun;
+  if (batch.rows < kBatchRows / 8) return true;
+  std::minstd_rand random;
+  Rows sample;
+  for (int32_t stretch = 0; stretch < batch.rows / kStretch; ++stretch) {
+    const int32_t first = stretch * kStretch + random() % (kStretch - kRun);
+    for (int32_t row = first; row < first + kRun; ++row) sample.push_back(row);
+  }
+  return compress(batch.pick(sample)).rows < 0.98 * sample.size();
 }
 
 }  // namespace

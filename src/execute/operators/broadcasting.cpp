@@ -28,6 +28,12 @@ double packed_key_range(const Batch& keys) {
   return static_cast<double>(most) - static_cast<double>(least);
 }
 
+double bytes_of(const Batch& batch, const ColumnIds& ids) {
+  double bytes = 0;
+  for (const ColumnId id : ids) bytes += variable_bytes(batch.find(id), batch.raw_weights());
+  return bytes;
+}
+
 Batch gathered(std::vector<Batch> batches, const ColumnIds& ids) {
   for (Batch& batch : batches) batch = batch.select(ids);
   return concatenate(batches);
@@ -86,16 +92,14 @@ void Broadcasting::produce(const Request& request, const Sink& sink) {
       if (may_have_nulls(*kept.find(id)))
         kept = kept.pick(rows_where(call("is_valid", {decoded(kept.find(id))}), kept.rows));
     }
-    double added = 0;
-    for (const ColumnId id : variable_) added += variable_bytes(kept.find(id), kept.raw_weights());
-    double added_to_keys = 0;
-    for (const ColumnId id : key_ids) added_to_keys += variable_bytes(kept.find(id), kept.raw_weights());
+    const double added = bytes_of(kept, variable_), added_to_keys = bytes_of(kept, key_ids);
+    const Batch keys = kept.select(key_ids).decoded();
     {
       const std::lock_guard lock(mutex);
       key_bytes += added_to_keys;
       bytes += added;
       stored += kept.total_weight();
-      if (!keys_.empty() && kept.rows > 0) key_batches.push_back(kept.select(key_ids));
+      if (!keys_.empty() && kept.rows > 0) key_batches.push_back(keys);
     }
     sink(batch);
   });
