@@ -27,6 +27,7 @@ struct DistinctValues {
   std::optional<double> count;
   std::optional<double> domain;  ///< How many it draws from. A filter on another column lowers only `count`.
   bool is_excerpt = false;       ///< Both figures are of a whole text, and this is a part of it.
+  bool is_chosen = false;        ///< A filter on this column has chosen them, and left out most.
 
   void limit_to(std::optional<double> most) {
     count = least(count, most);

@@ -154,8 +154,15 @@ class SizePass {
     const Node& node = plan_[id];
     Relation left = relation_of(node.children[0]);
     Relation right = relation_of(node.children[1]);
-    sizes_.keys[id] = join_keys(plan_, node, left, right, model_);
-    return estimate_join(node, std::move(left), std::move(right), model_);
+    const JoinMatch match(node, left, right, model_);
+    sizes_.keys[id] = join_keys(plan_, node, match);
+    apply_join(node, match, left, right);
+    return left;
+  }
+
+  void filter(NodeId id, Relation& relation) {
+    std::vector<Restriction> restrictions = apply_filter(*plan_[id].condition, relation, model_);
+    if (is_partitioned_scan(plan_[id].children[0])) sizes_.keys[id].restrictions = std::move(restrictions);
   }
 
   /// User code and unknown operators may give any number of rows.
@@ -199,10 +206,8 @@ class SizePass {
     Relation relation = relation_of(node.children[0]);
     if (std::optional<OperatorKeys> keys = operator_keys(node, relation, statistics_))
       sizes_.keys[id] = std::move(*keys);
-    if (node.op == Op::Filter && is_partitioned_scan(node.children[0]))
-      sizes_.keys[id].restrictions = model_.filter(*node.condition, relation).restrictions;
     switch (node.op) {
-      case Op::Filter: apply_filter(*node.condition, relation, model_); break;
+      case Op::Filter: filter(id, relation); break;
       case Op::Project: apply_projection(node.output, relation); break;
       case Op::Aggregate: apply_aggregate(node, relation); break;
       case Op::Limit: apply_limit(node, relation); break;

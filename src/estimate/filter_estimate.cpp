@@ -12,6 +12,7 @@ void narrow(Column& column, const Restriction& restriction, Relation& relation) 
   } else if (restriction.selectivity < 1 && column.distinct.domain) {
     column.distinct.limit_to(std::max(1.0, *column.distinct.domain * restriction.selectivity));
   }
+  if (restriction.values || restriction.selectivity < 0.5) column.distinct.is_chosen = true;
   if (restriction.selectivity < 1) column.frequencies = {};
   if (!is_bare) return;
   column.bounds.distinct = least(column.bounds.distinct, restriction.values);
@@ -38,13 +39,14 @@ void drop_excluded_hot_values(const Expr& condition, Relation& relation) {
 
 }  // namespace
 
-void apply_filter(const Expr& condition, Relation& relation, const CardinalityModel& model) {
+std::vector<Restriction> apply_filter(const Expr& condition, Relation& relation,
+                                      const CardinalityModel& model) {
   const std::optional<double> before = relation.rows.value;
-  const FilterEstimate filter = model.filter(condition, relation);
+  FilterEstimate filter = model.filter(condition, relation);
   const double top_fraction = filter.top_fraction.value_or(1);
   relation.rows.value = times(before, top_fraction);
   relation.sample(top_fraction > 0 ? filter.selectivity / top_fraction : 0);
-  if (filter.joint) relation.joint = *filter.joint;
+  if (filter.joint) relation.joint = std::move(*filter.joint);
   if (filter.top_fraction) {
     for (Column& column : relation.columns()) column.frequencies = {};
     relation.drop_places();
@@ -62,6 +64,7 @@ void apply_filter(const Expr& condition, Relation& relation, const CardinalityMo
   // Only a proof makes a relation empty.
   if (before)
     relation.rows.value = least(std::max(*relation.rows.value, std::min(1.0, *before)), relation.rows.upper);
+  return std::move(filter.restrictions);
 }
 
 }  // namespace planlint

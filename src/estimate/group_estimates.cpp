@@ -8,6 +8,9 @@
 namespace planlint {
 namespace {
 
+/// Whoever groups by so many columns drops duplicates of whole rows, which are few.
+constexpr int kKeysOfWholeRow = 8;
+
 struct Groups {
   std::optional<double> count;
   std::optional<double> upper;
@@ -31,14 +34,14 @@ Groups count_combinations(std::span<const Column> keys, Relation& input) {
   std::unordered_map<std::string_view, double> by_table;
   Groups groups{1, 1};
   double most = 1;
-  bool has_unknown_key = false;
+  int unknown_keys = 0;
   for (const Column& key : keys) {
     groups.upper = times(groups.upper, key.bounds.distinct);
     if (is_grouping_id(key)) continue;  // The nulls of the other keys tell it.
     const std::optional<double> values = group_values(key, input);
     if (!values) {
       input.doubts.note_guess(key.origin);
-      has_unknown_key = true;
+      ++unknown_keys;
       continue;
     }
     double& combinations = by_table.try_emplace(key.origin.table, 1).first->second;
@@ -52,8 +55,9 @@ Groups count_combinations(std::span<const Column> keys, Relation& input) {
     groups.count = std::min(*rows, std::max(drawn, most));
   }
   // The known keys give a floor and the rows a ceiling, and their geometric mean is off by the least factor.
-  if (has_unknown_key)
+  if (unknown_keys > 0)
     groups.count = rows && most > 1 ? std::optional(std::sqrt(*groups.count * *rows)) : std::nullopt;
+  if (unknown_keys >= kKeysOfWholeRow) groups.count = rows;
   groups.upper = least(groups.upper, input.rows.upper);
   return groups;
 }

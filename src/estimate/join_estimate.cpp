@@ -51,13 +51,13 @@ struct SideEffect {
 /// The rows of each type of join, from the pairs that the model expects to match.
 class JoinEstimator {
  public:
-  JoinEstimator(const Node& node, const Relation& left, const Relation& right, const CardinalityModel& model)
+  JoinEstimator(const Node& node, const JoinMatch& match)
       : node_(node),
         join_(*node.as<Join>()),
-        left_(left, join_.left_keys),
-        right_(right, join_.right_keys),
-        on_keys_(!left_.keys.empty() || !join_.pairwise()),
-        pairs_(model.join(left_, right_, on_keys_, node.condition)) {}
+        left_(match.left),
+        right_(match.right),
+        on_keys_(match.on_keys),
+        pairs_(match.pairs) {}
 
   Figure rows() const {
     Figure figure = bounds();
@@ -86,8 +86,6 @@ class JoinEstimator {
     const double padded = keeps_unmatched(other) ? std::clamp(unmatched, 1e-9, 0.999) : 0;
     return {matched, max_partners(other), padded, keeps_unmatched(side)};
   }
-
-  const LikelyError& error() const { return pairs_.error; }
 
   bool gives_right_columns() const { return !keeps_left_rows_only() || join_.type == JoinType::LeftSingle; }
 
@@ -188,10 +186,10 @@ class JoinEstimator {
 
   const Node& node_;
   const Join& join_;
-  JoinSide left_;
-  JoinSide right_;
+  const JoinSide& left_;
+  const JoinSide& right_;
   bool on_keys_;
-  JoinEstimate pairs_;
+  const JoinEstimate& pairs_;
 };
 
 }  // namespace
@@ -207,9 +205,8 @@ JoinSide::JoinSide(const Relation& relation, Exprs key_exprs)
     distinct = {times(distinct.count, relation.distinct(key)), times(distinct.domain, key.distinct.domain)};
     matchable *= 1 - key.nulls.fraction;
     max_degree = least(max_degree, key.bounds.degree);
-    const bool is_unique =
-        of_table > 1 && rows <= of_table && key.distinct.domain >= kUniqueFraction * *of_table;
-    if (is_unique && !unique_key) unique_key = keys.size() - 1;
+    has_unique_key = has_unique_key ||
+                     (of_table > 1 && rows <= of_table && key.distinct.domain >= kUniqueFraction * *of_table);
   }
   if (relation.is_unique_on(keys)) max_degree = 1;
   if (keys.size() > 1 && distinct.domain)
@@ -217,9 +214,16 @@ JoinSide::JoinSide(const Relation& relation, Exprs key_exprs)
   if (distinct.count) distinct.count = std::min(*distinct.count, rows);
 }
 
-Relation estimate_join(const Node& node, Relation left, Relation right, const CardinalityModel& model) {
+JoinMatch::JoinMatch(const Node& join, const Relation& left_rows, const Relation& right_rows,
+                     const CardinalityModel& model)
+    : left(left_rows, join.as<Join>()->left_keys),
+      right(right_rows, join.as<Join>()->right_keys),
+      on_keys(!left.keys.empty() || !join.as<Join>()->pairwise()),
+      pairs(model.join(left, right, on_keys, join.condition)) {}
+
+void apply_join(const Node& node, const JoinMatch& match, Relation& left, Relation& right) {
   const Join& join = *node.as<Join>();
-  const JoinEstimator estimator(node, left, right, model);
+  const JoinEstimator estimator(node, match);
   const Figure rows = estimator.rows();
   const SideEffect on_left = estimator.effect_on(Side::Left, rows);
   const SideEffect on_right = estimator.effect_on(Side::Right, rows);
@@ -232,7 +236,7 @@ Relation estimate_join(const Node& node, Relation left, Relation right, const Ca
   } else {
     left.doubts.add(right.doubts);
   }
-  left.doubts.error.add(estimator.error());
+  left.doubts.error.add(match.pairs.error);
   if (join.type == JoinType::RightOuter || join.type == JoinType::FullOuter) left.unique_key.clear();
   if (join.exists != nullptr)
     left.append({{Column{.id = join.exists->id,
@@ -240,7 +244,6 @@ Relation estimate_join(const Node& node, Relation left, Relation right, const Ca
                          .distinct = {2, 2},
                          .true_fraction = on_left.matched_fraction}}});
   left.rows = rows;
-  return left;
 }
 
 }  // namespace planlint

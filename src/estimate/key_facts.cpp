@@ -91,17 +91,16 @@ std::optional<double> collected_bytes(Exprs functions, const HotKey& hot, const 
   return most;
 }
 
-}  // namespace
-
-KeyFacts key_facts(Exprs keys, const Relation& input) {
-  const JoinSide side(input, keys);
+KeyFacts key_facts(Exprs keys, const JoinSide& side) {
   return {.columns = side.keys,
-          .distinct = input.rows.value ? side.distinct.count : std::nullopt,
+          .distinct = side.relation.rows.value ? side.distinct.count : std::nullopt,
           .max_degree = side.max_degree,
           .null_fraction = 1 - side.matchable,
-          .is_unique = side.unique_key || side.max_degree == 1,
+          .is_unique = side.has_unique_key || side.max_degree == 1,
           .hot = hottest_key(keys, side)};
 }
+
+}  // namespace
 
 std::optional<OperatorKeys> operator_keys(const Node& node, const Relation& input,
                                           const Statistics& statistics) {
@@ -112,7 +111,7 @@ std::optional<OperatorKeys> operator_keys(const Node& node, const Relation& inpu
   const Window* window = node.as<Window>();
   if (exprs.empty() && window == nullptr && (aggregate == nullptr || !aggregate->keys_printed))
     return std::nullopt;
-  OperatorKeys keys{{key_facts(exprs, input)}};
+  OperatorKeys keys{{key_facts(exprs, {input, exprs})}};
   if (window != nullptr && !window->order.empty()) keys.order = column_of(window->order[0].args[0], input);
   if (aggregate != nullptr && !input.holds_partial_results)
     keys.collected_bytes = collected_bytes(aggregate->functions, keys.inputs[0].hot, input);
@@ -137,15 +136,13 @@ std::optional<OperatorKeys> partition_keys(const Scan& scan, const TableStatisti
   return partitions.columns.empty() ? std::nullopt : std::optional(OperatorKeys{{std::move(partitions)}});
 }
 
-OperatorKeys join_keys(const Plan& plan, const Node& join, const Relation& left, const Relation& right,
-                       const CardinalityModel& model) {
+OperatorKeys join_keys(const Plan& plan, const Node& join, const JoinMatch& match) {
   constexpr size_t kMostColumns = 200;
   const Join& details = *join.as<Join>();
-  OperatorKeys keys{{key_facts(details.left_keys, left), key_facts(details.right_keys, right)}};
+  const Relation &left = match.left.relation, &right = match.right.relation;
+  OperatorKeys keys{{key_facts(details.left_keys, match.left), key_facts(details.right_keys, match.right)}};
   const Expr* condition = join.condition != nullptr ? join.condition : udf_condition(plan, join);
-  if (condition != nullptr && !details.left_keys.empty())
-    keys.selectivity =
-        model.join({left, details.left_keys}, {right, details.right_keys}, true, join.condition);
+  if (condition != nullptr && !details.left_keys.empty()) keys.selectivity = match.pairs;
   // Sedona prints no arguments.
   const bool names_columns = condition != nullptr && has_part(*condition, std::mem_fn(&Expr::is_column));
   if (!names_columns && (details.pairwise() || condition != nullptr)) {

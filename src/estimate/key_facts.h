@@ -60,9 +60,7 @@ struct OperatorKeys {
   std::optional<double> collected_bytes;
 };
 
-KeyFacts key_facts(Exprs keys, const Relation& input);
-OperatorKeys join_keys(const Plan& plan, const Node& join, const Relation& left, const Relation& right,
-                       const CardinalityModel& model);
+OperatorKeys join_keys(const Plan& plan, const Node& join, const JoinMatch& match);
 
 /// Of an operator with one input; nothing if it neither groups nor distributes rows.
 std::optional<OperatorKeys> operator_keys(const Node& node, const Relation& input,

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "estimate/relation.h"
+#include "plan/plan.h"
 
 // The two questions on which estimates of rows go most wrong. The rest of the estimator is bookkeeping, and
 // works with any model that answers them.
@@ -56,7 +57,7 @@ struct JoinSide {
   const Relation& relation;
   double rows;
   std::vector<Column> keys;
-  std::optional<size_t> unique_key;  ///< The first that is unique in its table.
+  bool has_unique_key = false;  ///< One of the keys is unique in its table.
   double table_rows = 1;
   DistinctValues distinct{1, 1};  ///< Of the keys together.
   double matchable = 1;           ///< The fraction of rows with no null key.
@@ -86,6 +87,17 @@ class CardinalityModel {
   /// A join `on_keys` has keys even where the plan does not print them. `condition` may be null.
   virtual JoinEstimate join(const JoinSide& left, const JoinSide& right, bool on_keys,
                             const Expr* condition) const = 0;
+};
+
+/// The two sides of a join, and what a model says of them. The relations must outlive it.
+struct JoinMatch {
+  JoinMatch(const Node& join, const Relation& left_rows, const Relation& right_rows,
+            const CardinalityModel& model);
+
+  JoinSide left;
+  JoinSide right;
+  bool on_keys;
+  JoinEstimate pairs;
 };
 
 /// The model that goes by each column's distinct count, most common values and histogram.

@@ -11,10 +11,14 @@ namespace planlint {
 /// Also for any other operator that an entry of the statistics describes.
 Relation estimate_scan(const Node& node, const TableStatistics* table, const CardinalityModel& model);
 Relation estimate_local_rows(const Node& node);
-Relation estimate_join(const Node& node, Relation left, Relation right, const CardinalityModel& model);
 
-/// Keeps the rows that meet a condition, and narrows the columns that it speaks of.
-void apply_filter(const Expr& condition, Relation& relation, const CardinalityModel& model);
+/// The relations are those of the match. The left one becomes the result.
+void apply_join(const Node& node, const JoinMatch& match, Relation& left, Relation& right);
+
+/// Keeps the rows that meet a condition, and narrows the columns that it speaks of. Gives what it says of
+/// them.
+std::vector<Restriction> apply_filter(const Expr& condition, Relation& relation,
+                                      const CardinalityModel& model);
 void apply_projection(Exprs output, Relation& relation);
 void apply_aggregate(const Node& node, Relation& relation);
 void apply_limit(const Node& node, Relation& relation);

@@ -3,6 +3,7 @@
 import base64
 import json
 import random
+from collections import Counter
 
 import pytest
 from conftest import BINARY, Workspace
@@ -154,6 +155,99 @@ CASES = {
 @pytest.mark.parametrize(("plan", "count"), CASES.values(), ids=CASES.keys())
 def test_a_synopsis_sees_correlation(made, plan, count):
     assert estimate(made, plan) == pytest.approx(count(), rel=0.2)
+
+
+def make_films():
+    """Half of the films have no row, a third have no code, and a few have most of the votes."""
+    rng = random.Random(3)
+    fame = [min(300, int(rng.paretovariate(1.1))) for _ in range(600)]
+    votes = [(n, 1950 + n // 10, n // 10 + 1) for n, count in enumerate(fame) for _ in range(count + 9)]
+    return {
+        "movies": ("id,code,length", [(n, f"c{n}" * (n % 3 > 0), 60 + fame[n]) for n in range(0, 600, 2)]),
+        "votes": ("movie_id,yearID,vote_type_id,stars", [(*row, row[0] // 60) for row in votes]),
+        "tags": ("movie_id,weight", [(n, rng.randrange(9)) for n in range(600) for _ in range(fame[n])]),
+        "shows": ("film,seats", [(f"c{n}", 9) for n in range(0, 600, 2) if n % 3 for _ in range(fame[n])]),
+        "cities": ("id", [(n,) for n in range(15)]),
+        "stops": ("city_id,line", [(n, n % 2) for n in range(15) for _ in range(2000 // (n + 1) ** 2)]),
+        "homes": ("city_id,rooms", [(n, k % 5) for n in range(15) for k in range(900 // (n + 1) ** 2)]),
+        "visits": ("home_no,kind", [(rng.randrange(1000), rng.choice("aaaaaaaaab")) for _ in range(9000)]),
+        "owners": ("home_no,age", [(n, 30) for n in range(1000)]),
+    }
+
+
+FILMS = make_films()
+MOVIES = scan("movies", "id#1:int", "code#2:string", "length#3:int")
+VOTES = scan("votes", "movie_id#4:int", "yearID#5:int", "vote_type_id#6:int", "stars#7:int")
+TAGS = scan("tags", "movie_id#8:int")
+
+
+def pairs(left, right, keep=lambda row: True):
+    """Of a join on the first column of each."""
+    others = Counter(row[0] for row in FILMS[right][1])
+    return sum(others[row[0]] for row in FILMS[left][1] if keep(row))
+
+
+FAMOUS = max(FILMS["movies"][1], key=lambda row: row[2])[0]
+FILM_CASES = {
+    "keys that the dimension lacks": (join("movie_id#4", "movie_id#8", VOTES, TAGS), pairs("votes", "tags")),
+    "the same, and then the dimension": (
+        join("movie_id#4", "id#1", join("movie_id#4", "movie_id#8", VOTES, TAGS), MOVIES),
+        pairs("votes", "tags", lambda row: row[0] % 2 == 0),
+    ),
+    "the rows whose key it lacks": (
+        join("movie_id#4", "id#1", VOTES, MOVIES, "LeftAnti"),
+        sum(row[0] % 2 for row in FILMS["votes"][1]),
+    ),
+    "one key that both sides ask for": (
+        join(
+            "movie_id#4",
+            "movie_id#8",
+            where(f"(movie_id#4 = {FAMOUS})", VOTES),
+            where(f"(movie_id#8 = {FAMOUS})", TAGS),
+        ),
+        pairs("votes", "tags", lambda row: row[0] == FAMOUS),
+    ),
+    "a unique column with nulls": (
+        join("film#9", "code#2", scan("shows", "film#9:string"), where("(length#3 > 63)", MOVIES)),
+        sum(length - 60 for _, code, length in FILMS["movies"][1] if code and length > 63),
+    ),
+    "a year that is named as a key": (
+        join("movie_id#4", "id#1", where("((yearID#5 < 1956) AND (stars#7 = 0))", VOTES), MOVIES),
+        pairs("votes", "movies", lambda row: row[0] < 60),
+    ),
+    "a type that is named as a key": (
+        join("movie_id#4", "id#1", where("((vote_type_id#6 <= 6) AND (stars#7 = 0))", VOTES), MOVIES),
+        pairs("votes", "movies", lambda row: row[0] < 60),
+    ),
+    "two facts that crowd on the same rows of one cell": (
+        join("city_id#1", "city_id#2", scan("stops", "city_id#1:int"), scan("homes", "city_id#2:int")),
+        pairs("stops", "homes"),
+    ),
+    "keys of which each row passes by itself": (
+        join(
+            "home_no#1",
+            "home_no#2",
+            scan("owners", "home_no#1:int"),
+            where("(kind#3 = b)", scan("visits", "home_no#2:int", "kind#3:string")),
+            "LeftSemi",
+        ),
+        len({home for home, kind in FILMS["visits"][1] if kind == "b"}),
+    ),
+}
+
+
+@pytest.fixture(scope="module")
+def films(tmp_path_factory):
+    work = Workspace(tmp_path_factory.mktemp("films"))
+    write_tables(work, FILMS)
+    assert work.run("stats", "--data", "data", "--output", "s.json").returncode == 0
+    return work
+
+
+@needs_arrow
+@pytest.mark.parametrize(("plan", "count"), FILM_CASES.values(), ids=FILM_CASES.keys())
+def test_a_synopsis_follows_untidy_keys(films, plan, count):
+    assert estimate(films, plan) == pytest.approx(count, rel=0.2)
 
 
 @needs_arrow

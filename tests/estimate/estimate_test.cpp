@@ -267,6 +267,17 @@ tables:
     CHECK(rows(over("CartesianProduct ((day#2 >= start#3) AND " + test + ")", scan, terms)) == about(5.5e5));
 }
 
+TEST_CASE("with no distinct counts, whole rows differ and a date keeps one of its days") {
+  const Statistics wide =
+      read_statistics("stats", "tables: {wide: {rows: 9e5, columns: {day: {min: 1, max: 90}}}}");
+  const auto rows = [&](const std::string& tree) { return size_of(tree, wide).rows.estimate.value; };
+  const std::string columns = "day#1, b#2, c#3, d#4, e#5, f#6, g#7, h#8, i#9";
+  const std::string scan = "FileScan parquet wide[" + columns + "] ReadSchema: struct<day:date>";
+  CHECK(rows(grouped(columns, scan)) == 9e5);
+  CHECK_FALSE(rows(grouped("b#2, c#3", scan)));
+  CHECK(*rows(over("Filter (day#1 = 1970-01-20)", scan)) == about(1e4));
+}
+
 TEST_CASE("a search for duplicates leaves out the pairs of a row with itself") {
   const std::string again = replace_all(kOrders, "#", "#10");
   const std::string join = "SortMergeJoin [user#2L, day#3], [user#102L, day#103], Inner";

@@ -1,5 +1,7 @@
 #include "estimate/joint/formula.h"
 
+#include <xxhash.h>
+
 #include <algorithm>
 
 #include "stats/synopsis/synopsis.h"
@@ -44,6 +46,11 @@ std::optional<Formula> if_short(Formula formula) {
 
 }  // namespace
 
+BinTest::BinTest(Place place, std::vector<double> shares)
+    : place(place),
+      passing(std::make_shared<std::vector<double>>(std::move(shares))),
+      digest(XXH3_64bits(passing->data(), passing->size() * sizeof(double))) {}
+
 void Term::add(const BinTest& test, bool independent) {
   const auto same = std::ranges::find(tests, test.place, &BinTest::place);
   if (same == tests.end()) return tests.push_back(test);
@@ -53,11 +60,11 @@ void Term::add(const BinTest& test, bool independent) {
     passing[bin] = independent || test.place.column == Place::kCells ? passing[bin] * other
                                                                      : std::min(passing[bin], other);
   }
-  same->passing = std::make_shared<std::vector<double>>(std::move(passing));
+  *same = {test.place, std::move(passing)};
 }
 
 Formula formula_of(Place place, std::vector<double> passing) {
-  return {{1, {{place, std::make_shared<std::vector<double>>(std::move(passing))}}}};
+  return {{1, {BinTest(place, std::move(passing))}}};
 }
 
 std::optional<Formula> both(const Formula& a, const Formula& b) { return if_short(product(a, b, false)); }

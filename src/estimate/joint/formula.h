@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -21,8 +22,11 @@ struct Place {
 
 /// The share of each bin's rows that pass.
 struct BinTest {
+  BinTest(Place place, std::vector<double> shares);
+
   Place place;
   std::shared_ptr<const std::vector<double>> passing;
+  uint64_t digest;  ///< Of `passing`.
 };
 
 /// The rows that pass all the tests, each of another place, times a factor that may be negative.

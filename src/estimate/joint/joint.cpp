@@ -14,21 +14,13 @@ namespace {
 /// Each operator walks all scans, so a longer chain of joins starts afresh.
 constexpr int kMostScans = 48;
 
-void multiply(std::vector<double>& values, std::span<const double> factors) {
-  std::ranges::transform(values, factors, values.begin(), std::multiplies());
-}
-
-double dot(std::span<const double> a, std::span<const double> b) {
-  return std::transform_reduce(a.begin(), a.end(), b.begin(), 0.0);
-}
-
 std::optional<Joint> if_any_row(Joint joint) {
   return !joint.empty() && joint.mass() > 0 ? std::optional(std::move(joint)) : std::nullopt;
 }
 
 }  // namespace
 
-Joint::Joint(const TableStatistics& table) {
+Joint::Joint(const TableStatistics& table) : known_(std::make_shared<Known>()) {
   const Synopsis& synopsis = table.synopsis->get();
   mass_ = std::reduce(synopsis.cell_rows.begin(), synopsis.cell_rows.end());
   scans_.push_back(
@@ -101,91 +93,6 @@ std::vector<double> Joint::cell_rows(int scan) const {
   return rows;
 }
 
-// Cells do not part all values of a column that follows from another, as a state does from a city. Whoever
-// tests both is taken to mean the same rows.
-std::vector<double> Joint::passing_by_cell(const Term& term, int scan) const {
-  constexpr double kFollows = 0.15 * SynopsisColumn::kFree, kFewestRowsOfValue = 4;
-  const auto follows = [&](Place place, Place from) {
-    const SynopsisColumn* column = column_at(from);
-    return column != nullptr && column_at(place) != nullptr && column->freedom[place.column] < kFollows &&
-           column->distinct * kFewestRowsOfValue <= scans_[scan].synopsis->rows;
-  };
-  std::vector<std::pair<Place, std::vector<double>>> groups;
-  for (const BinTest& test : term.tests) {
-    if (test.place.scan != scan) continue;
-    const SynopsisColumn* column = column_at(test.place);
-    std::vector<double> passing =
-        column == nullptr ? *test.passing : column->histograms.mean_by_cell(*test.passing);
-    const auto group = std::ranges::find_if(groups, [&](const auto& each) {
-      return follows(test.place, each.first) || follows(each.first, test.place);
-    });
-    if (group == groups.end()) {
-      groups.emplace_back(test.place, std::move(passing));
-      continue;
-    }
-    if (follows(group->first, test.place)) group->first = test.place;
-    std::ranges::transform(group->second, passing, group->second.begin(), std::ranges::min);
-  }
-  std::vector<double> result(cell_rows(scan).size(), 1);
-  for (const auto& [place, passing] : groups) multiply(result, passing);
-  return result;
-}
-
-// For a row of each cell, the rows that it makes with all that lies beyond it, seen from `entered`. This is
-// belief propagation, which is exact on a tree.
-std::vector<double> Joint::weights(const Term& term, int scan, const Edge* entered) const {
-  const std::vector<double> rows = cell_rows(scan);
-  std::vector<double> result = passing_by_cell(term, scan);
-  std::vector<const SynopsisKey*> referring;
-  for (const Edge& edge : edges_) {
-    if (edge.from == scan && &edge != entered) {
-      std::vector<double> beyond = weights(term, edge.to, &edge);
-      beyond.push_back(0);  // Keys that lie in no cell.
-      multiply(result, edge.key->histograms.mean_by_cell(beyond));
-    }
-    if (edge.to != scan) continue;
-    if (std::ranges::count(referring, edge.key) > 0) {
-      for (size_t cell = 0; cell < result.size(); ++cell) result[cell] *= edge.key->cells[cell].clumping;
-    }
-    referring.push_back(edge.key);
-    if (&edge == entered) continue;
-    std::vector<double> beyond = weights(term, edge.from, &edge);
-    multiply(beyond, cell_rows(edge.from));
-    const std::vector<double> arriving = edge.key->histograms.rows_by_bin(beyond);
-    for (size_t cell = 0; cell < result.size(); ++cell) result[cell] *= arriving[cell] / rows[cell];
-  }
-  return result;
-}
-
-// For each scan, the first of its tree.
-std::vector<int> Joint::trees() const {
-  std::vector<int> first(scans_.size());
-  for (int scan = 0; scan < scans(); ++scan) first[scan] = root(scan);
-  for (const Edge& edge : edges_) std::ranges::replace(first, int{first[edge.from]}, int{first[edge.to]});
-  return first;
-}
-
-// Over all terms and trees.
-std::vector<double> Joint::weights(int scan) const {
-  const std::vector<int> tree_of = trees();
-  std::vector<double> sum(cell_rows(scan).size());
-  for (const Term& term : formula_) {
-    double factor = term.factor;
-    for (int other = 0; other < scans(); ++other) {
-      if (tree_of[other] == other && other != tree_of[scan])
-        factor *= dot(weights(term, other, nullptr), cell_rows(other));
-    }
-    const std::vector<double> own = weights(term, scan, nullptr);
-    for (size_t cell = 0; cell < sum.size(); ++cell) sum[cell] += factor * own[cell];
-  }
-  return sum;
-}
-
-double Joint::mass() const {
-  if (!mass_) mass_ = empty() ? 1 : dot(weights(root(0)), cell_rows(root(0)));
-  return *mass_;
-}
-
 void Joint::move_tests_to_roots(Formula& formula) const {
   for (Term& term : formula) {
     for (BinTest test : std::exchange(term.tests, {})) {
@@ -196,7 +103,7 @@ void Joint::move_tests_to_roots(Formula& formula) const {
 }
 
 void Joint::add_test(Place place, std::vector<double> passing) {
-  const BinTest test{place, std::make_shared<std::vector<double>>(std::move(passing))};
+  const BinTest test(place, std::move(passing));
   for (Term& term : formula_) term.add(test);
   mass_.reset();
 }
@@ -229,6 +136,7 @@ Joint Joint::crossed(const Joint& right) const {
   Joint result = *this;
   result.formula_ = std::move(*formula);
   result.mass_ = mass() * right.mass();
+  if (right.scans() > offset) result.known_ = right.known_;
   for (Scan scan : right.scans_) {
     if (scan.same_as >= 0) scan.same_as += offset;
     result.scans_.push_back(scan);
@@ -282,7 +190,7 @@ void Joint::forget_copied_tests(std::span<const KeyUse> uses) {
         const auto test =
             std::ranges::find(term.tests, Place{root(use.scan), use.key->columns[i]}, &BinTest::place);
         if (test == term.tests.end() || *test->passing == not_null(test->place)) continue;
-        if (is_tested[i]) test->passing = std::make_shared<std::vector<double>>(not_null(test->place));
+        if (is_tested[i]) *test = {test->place, not_null(test->place)};
         is_tested[i] = true;
       }
     }
@@ -315,6 +223,7 @@ std::optional<Joint> Joint::with_keys(const KeyUse& use, std::vector<double> kep
 }
 
 Place Joint::add_key(const KeyUse& use, std::vector<double> rows) {
+  if (empty()) known_ = std::make_shared<Known>();
   const Place place{scans()};
   scans_.push_back({.key = use.key, .growth = use.growth});
   add_test(place, std::move(rows));

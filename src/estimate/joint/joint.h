@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <unordered_map>
 
 #include "estimate/joint/formula.h"
 #include "stats/statistics.h"
@@ -108,7 +109,11 @@ class Joint {
     int from;
     const SynopsisKey* key;
     int to;
+
+    int beyond(int scan) const { return scan == from ? to : from; }
   };
+
+  using Known = std::unordered_map<uint64_t, std::vector<double>>;
 
   int root(int scan) const { return scans_[scan].same_as < 0 ? scan : root(scans_[scan].same_as); }
   int scan_of_values(const KeyUse& use);
@@ -119,17 +124,25 @@ class Joint {
   void move_tests_to_roots(Formula& formula) const;
   std::vector<int> trees() const;
   std::vector<double> passing_by_cell(const Term& term, int scan) const;
+  uint64_t digest(const Term& term, int scan) const;
+  uint64_t digest(const Term& term, const Edge& edge, int receiver) const;
+  const std::vector<double>& message(const Term& term, const Edge& edge, int receiver) const;
   std::vector<double> weights(const Term& term, int scan, const Edge* entered) const;
   std::vector<double> weights(int scan) const;
 
   /// The columns by which rows of a scan were filtered or failed to join, each with the share that passed.
   std::vector<std::pair<int, double>> thinned_columns(int scan) const;
+  std::vector<double> rows_for_each_key(const Edge& edge) const;
   KeySpread spread(int scan, double rows_of_mass, double growth) const;
 
   std::vector<Scan> scans_;
   std::vector<Edge> edges_;
   Formula formula_ = Formula(1);
   mutable std::optional<double> mass_;
+
+  /// Weights by cell, under a `digest` of what they depend on. An operator leaves most of the tree as it was,
+  /// so a joint shares them with those that are made from it.
+  std::shared_ptr<Known> known_;
 };
 
 }  // namespace planlint

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "estimate/joint/joint.h"
+#include "estimate/joint/vectors.h"
+#include "estimate/size.h"
 
 namespace planlint {
 namespace {
@@ -28,6 +29,12 @@ double values_given(const Synopsis& synopsis, int column, std::span<const int> g
 /// Of so many rows, those that agree with one of them in a column that has so many values.
 double rows_alike(double rows, double values) { return 1 + std::max(0.0, rows - 1) / values; }
 
+/// How often two rows with one key have the same value in a column, beyond chance.
+double agreement(const Synopsis& synopsis, int column, int key) {
+  const double chance = 1 / std::max(2.0, synopsis.columns[column].distinct);
+  return (std::pow(chance, freedom_given(synopsis, column, {&key, 1})) - chance) / (1 - chance);
+}
+
 /// The share of `trials` tries, each with this chance, of which any succeeds.
 double any_of_tries(double chance, double trials) {
   return 1 - std::pow(1 - std::clamp(chance, 0.0, 1.0), trials);
@@ -39,23 +46,28 @@ double any_of_tries(double chance, double trials) {
 std::vector<std::pair<int, double>> Joint::thinned_columns(int scan) const {
   std::vector<std::pair<int, double>> thinned;
   const Synopsis& synopsis = *scans_[scan].synopsis;
-  const auto add = [&](int column, const CellHistograms& histograms, std::span<const double> passing) {
-    const std::vector<double> rows = histograms.rows_by_bin(synopsis.cell_rows);
-    const double share =
-        std::transform_reduce(rows.begin(), rows.end(), passing.begin(), 0.0) / synopsis.rows;
+  const auto add = [&](int column, std::span<const double> passing) {
+    const double share = dot(synopsis.cell_rows, passing) / synopsis.rows;
     if (share < kKeepsNearlyAll) thinned.emplace_back(column, share);
   };
-  for (const auto& [place, passing] : formula_[0].tests) {
-    if (place.scan == scan && column_at(place) != nullptr)
-      add(place.column, column_at(place)->histograms, *passing);
+  for (const BinTest& test : formula_[0].tests) {
+    if (test.place.scan != scan || column_at(test.place) == nullptr) continue;
+    add(test.place.column, column_at(test.place)->histograms.mean_by_cell(*test.passing));
   }
   for (const Edge& edge : edges_) {
-    if (edge.from != scan) continue;
-    std::vector<double> beyond = weights(formula_[0], edge.to, &edge);
-    beyond.push_back(0);
-    add(edge.key->columns[0], edge.key->histograms, beyond);
+    if (edge.from == scan) add(edge.key->columns[0], message(formula_[0], edge, scan));
   }
   return thinned;
+}
+
+// By the histograms, so that their rounding does not pass for a filter.
+std::vector<double> Joint::rows_for_each_key(const Edge& edge) const {
+  Joint whole;
+  whole.scans_ = {scans_[edge.from], {.key = edge.key}};
+  whole.edges_ = {{0, edge.key, 1}};
+  whole.known_ = known_;
+  for (const int column : edge.key->columns) whole.add_test({0, column}, whole.not_null({0, column}));
+  return whole.message(whole.formula_[0], whole.edges_[0], 1);
 }
 
 // A key's rows pass or fail together where they agree in what is tested, as the items of an order do in its
@@ -66,18 +78,22 @@ KeySpread Joint::spread(int scan, double rows_of_mass, double growth) const {
   if (referring != edges_.end() && referring->key->columns.size() == 1) {
     const Synopsis& synopsis = *scans_[referring->from].synopsis;
     const int key = referring->key->columns[0];
-    double tries = 0;
+    std::optional<double> together;
     for (const auto& [column, share] : thinned_columns(referring->from)) {
-      if (column != key) tries = std::max(tries, values_given(synopsis, column, {&key, 1}));
+      if (column != key) together = least(together, agreement(synopsis, column, key));
     }
-    if (tries > 0) tries_of_row = 1 / rows_alike(synopsis.rows / synopsis.columns[key].distinct, tries);
+    if (together > 0)
+      tries_of_row = 1 / rows_alike(synopsis.rows / synopsis.columns[key].distinct, 1 / *together);
   }
   const std::vector<double> keys = cell_rows(scan);
+  const std::vector<double> unfiltered =
+      referring == edges_.end() ? std::vector<double>(keys.size(), 1) : rows_for_each_key(*referring);
   KeySpread result{.rows = weights(scan)};
   for (size_t cell = 0; cell < keys.size(); ++cell) {
-    const double rows = result.rows[cell] = std::max(0.0, result.rows[cell] * rows_of_mass / growth);
+    const double rows = result.rows[cell] =
+        keys[cell] > 0 ? std::max(0.0, result.rows[cell] * rows_of_mass / growth) : 0;
     const KeyCell use = referring == edges_.end() ? KeyCell{} : referring->key->cells[cell];
-    const double kept = use.used > 0 ? rows / use.used / use.degree : 0;
+    const double kept = unfiltered[cell] > 0 ? rows / unfiltered[cell] : 0;
     result.present.push_back(use.used * any_of_tries(kept, std::max(1.0, use.degree * tries_of_row)));
     result.keys += result.present.back() * keys[cell] * growth;
   }

@@ -27,20 +27,17 @@ bool parts_a_row_from_itself(const Expr* condition) {
 /// The values of the key with more that the join draws on. A calendar has far more days than the range that
 /// its facts lie in, and whoever filters it asks for days in that range. A filter that keeps more days than
 /// the range has cannot mean only those, so it gets half the benefit of the doubt.
-double values_in_play(const Column& few, const Column& many, std::optional<double> kept) {
+double values_in_play(const JoinSide& left, const JoinSide& right) {
+  const bool left_has_more = left.keys[0].distinct.domain > right.keys[0].distinct.domain;
+  const JoinSide& more = left_has_more ? left : right;
+  const Column &few = (left_has_more ? right : left).keys[0], &many = more.keys[0];
+  const std::optional<double> kept = more.relation.distinct(many);
   const double all = *many.distinct.domain;
   if (!kept || !few.range.min || !few.range.max || !many.range.min || !many.range.max) return all;
   const double share =
       fraction_below(many, *few.range.max, true) - fraction_below(many, *few.range.min, false);
   const double in_range = std::max(*few.distinct.domain, all * share);
   return kept <= in_range ? in_range : std::min(all, std::max(in_range, std::sqrt(*kept * all)));
-}
-
-double values_in_play(const JoinSide& left, const JoinSide& right, size_t key) {
-  const bool left_has_more = left.keys[key].distinct.domain > right.keys[key].distinct.domain;
-  const JoinSide& more = left_has_more ? left : right;
-  return values_in_play((left_has_more ? right : left).keys[key], more.keys[key],
-                        more.relation.distinct(more.keys[key]));
 }
 
 /// Assumes containment: each key of the side with fewer is among those of the other. Filters on other columns
@@ -54,10 +51,7 @@ double key_values(const JoinSide& left, const JoinSide& right) {
   }
   if (self_join && std::abs(left.rows - right.rows) < kSameRows * left.rows)
     return std::max(left.distinct.count.value_or(1), right.distinct.count.value_or(1));
-  // The other keys only repeat what a unique one says.
-  const size_t unique = std::min(left.unique_key.value_or(SIZE_MAX), right.unique_key.value_or(SIZE_MAX));
-  if (unique != SIZE_MAX && !self_join) return values_in_play(left, right, unique);
-  if (left.keys.size() == 1) return values_in_play(left, right, 0);
+  if (left.keys.size() == 1) return values_in_play(left, right);
   return std::max(*left.distinct.domain, *right.distinct.domain);
 }
 
@@ -102,7 +96,7 @@ LikelyError error_of(const JoinSide& left, const JoinSide& right, const Expr* co
   if (condition != nullptr) error.add(kErrorOfIndependence, LikelyError::Remedy::Run);
   if (left.keys.empty() || right.keys.empty()) return error;
   const auto is_whole_lookup = [](const JoinSide& side) {
-    return side.unique_key && side.rows >= side.table_rows;
+    return side.has_unique_key && side.rows >= side.table_rows;
   };
   const JoinSide& larger = left.rows > right.rows ? left : right;
   const JoinSide& uncounted = left.distinct.domain ? right : left;

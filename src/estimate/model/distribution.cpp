@@ -127,10 +127,6 @@ std::optional<double> fraction_below(const Column& a, const Column& b, bool or_e
 // Common values are matched one by one. Of the rest, those of the column with fewer are assumed to be among
 // the other's.
 double fraction_matching(const Column& a, const Column& b, double domain) {
-  const ColumnStatistics* statistics = a.frequencies.statistics;
-  if (statistics != nullptr && statistics == b.frequencies.statistics && statistics->degree_norm &&
-      a.nulls.fraction < 1)
-    return std::min(1.0, std::pow(*statistics->degree_norm / counted_rows(a), 2));  // Exact for a self-join.
   if (!has_heavy_values(a) || !has_heavy_values(b)) return matching_with_hot_values(a, b, domain);
 
   const CommonValues left(a);

@@ -50,6 +50,9 @@ struct ColumnTests : Restriction {
     const std::optional<double> domain = column.distinct.domain;
     if (domain && column.distinct.is_excerpt) return assume(1 / std::sqrt(*domain));
     if (domain) return value.is_literal() ? fraction_equal(column, value.text) : 1 / *domain;
+    const ValueRange& range = column.range;
+    if (column.type.kind == TypeKind::Date && range.min && range.max)
+      return assume(1 / (*range.extent() + 1));
     const double most_values = is_identifier(column.origin.column) ? column.origin.table_rows.value_or(1) : 1;
     return assume(std::min(kAssumedEquality, 1 / std::sqrt(std::max(1.0, most_values))));
   }
@@ -181,7 +184,11 @@ class Conjunction {
       const bool is_known = column.nulls.fraction > 0 || (statistics != nullptr && statistics->null_share);
       return is_known ? column.nulls.fraction : kAssumedNulls;
     }
-    return test.has(kPattern) || test.is(Fn::ArrayContains) ? kAssumedPattern : kAssumedSelectivity;
+    if (test.has(kPattern)) {  // Some value is taken to match.
+      const std::optional<double> values = column_of(test.args[0], input_).distinct.domain;
+      return std::clamp(1 / values.value_or(kHuge), kAssumedPattern, kAssumedSelectivity);
+    }
+    return test.is(Fn::ArrayContains) ? kAssumedPattern : kAssumedSelectivity;
   }
 
   static void add_flag(ColumnTests& tests) {

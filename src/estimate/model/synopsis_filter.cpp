@@ -35,7 +35,11 @@ void keep_stretch(Stretch stretch, const ColumnBins& bins, bool is_whole, std::v
     const double inside = std::min(high, stretch.high) - std::max(low, stretch.low);
     const auto [mode, share] = bins.modes[ColumnBins::kFirst + i];
     const auto holds = [&](double value) { return value >= stretch.low && value < stretch.high ? 1.0 : 0.0; };
-    const double of_rest = high == low ? holds(low) : std::max(0.0, inside / (high - low));
+    // Whoever draws a line through a bin is taken to mean at least one of its values.
+    const double one_value = 1 / bins.values[ColumnBins::kFirst + i];
+    const double of_rest = high == low  ? holds(low)
+                           : inside > 0 ? std::max(one_value, inside / (high - low))
+                                        : 0;
     passing[ColumnBins::kFirst + i] *= std::lerp(of_rest, holds(mode), share);
   }
 }
@@ -120,7 +124,7 @@ class FormulaBuilder {
       if (!passing)
         passing.emplace(input_.joint.column_at(column.place)->bins.size(), restriction.selectivity);
       (*passing)[ColumnBins::kNull] = 0;
-      term.add(formula_of(column.place, std::move(*passing))[0].tests[0]);
+      term.add({column.place, std::move(*passing)});
     }
     Formula formula{term};
     for (const auto& [test, selectivity] : parts.others) {

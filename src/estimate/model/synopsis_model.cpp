@@ -208,8 +208,11 @@ class SynopsisModel : public CardinalityModel {
       return use.key->owned && result.key_values < side.table_rows / 2 &&
              side.relation.joint.has_blind_test(use.scan);
     };
+    // Nor in which cells the keys lie that both sides ask for.
+    const size_t key = first.left.positions[0];
+    const bool are_chosen = left.keys[key].distinct.is_chosen && right.keys[key].distinct.is_chosen;
     if (first.selectivity * rest < result.key_selectivity &&
-        (is_blind(left, first.left) || is_blind(right, first.right)))
+        (are_chosen || is_blind(left, first.left) || is_blind(right, first.right)))
       return;
     result.key_selectivity = first.selectivity * rest;
     if (rest == 1 && condition == nullptr) result.error = {kErrorOfFigures, kErrorOfFigures};

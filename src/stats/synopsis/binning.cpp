@@ -13,8 +13,11 @@ namespace {
 
 constexpr double kWantedBins = 96;
 
-/// A text of more values may be a name or an address. A key of no more values is a category.
-constexpr double kMostTextValues = 1000, kMostCategories = 32;
+/// A text of more values may be a name or an address.
+constexpr double kMostTextValues = 1000;
+
+/// A key of no more values is a category.
+constexpr double kMostCategories = 32, kMostNamedCategories = 256;
 
 /// A distinct value of the sample.
 struct SampledValue {
@@ -133,9 +136,11 @@ BinnedColumn bin_column(const TableSample& sample, size_t column, std::span<cons
 
   BinnedColumn binned;
   const bool is_time = coding == Coding::Days || coding == Coding::Micros;
+  const double most_categories = is_named_as_category(figures.name) ? kMostNamedCategories : kMostCategories;
   const bool is_category =
-      figures.distinct <= std::min(kMostCategories, *sample.table->rows / kFewestRowsOfGroup);
-  const bool identifies = (is_key || is_named_as_key(figures.name)) && !is_category && !is_time;
+      figures.distinct <= std::min(most_categories, *sample.table->rows / kFewestRowsOfGroup);
+  const bool identifies = (is_key || is_named_as_key(figures.name)) && !is_category && !is_time &&
+                          !is_named_as_time(figures.name);
   if (!identifies && coding != Coding::Hash) binned.bins.edges = range_edges(values, figures, is_time);
   if (!identifies && coding == Coding::Hash && figures.distinct <= kMostTextValues)
     binned.bins.hashes = frequent_hashes(values);

@@ -13,10 +13,11 @@ namespace planlint {
 namespace {
 
 constexpr double kLeastUniqueShare = 0.93;  // Spark's distinct counts are close, not exact.
+constexpr double kMostNullKeys = 0.5;
 constexpr size_t kMostKeyColumns = 5;
 constexpr size_t kMostReferences = 24;  // From one table.
 constexpr double kFewestUnownedValues = 100;
-constexpr double kPlannedScore = 10;
+constexpr double kPlannedScore = 10, kScoreOfColumn = 0.001;
 
 struct Candidate {
   TableKey referrer;
@@ -82,7 +83,8 @@ class KeyFinder {
 
   bool is_unique(const TableKey& key) {
     if (key.columns.size() > 1) return repeated_share(key) <= 1 - kLeastUniqueShare;
-    return figures_of(key).distinct >= kLeastUniqueShare * *sample_of(key).table->rows;
+    const double present = 1 - std::min(kMostNullKeys, figures_of(key).null_share.value_or(0));
+    return figures_of(key).distinct >= kLeastUniqueShare * present * *sample_of(key).table->rows;
   }
 
   /// The share of the referrer's rows whose key the owner has; nothing if its sample is too thin to tell.
@@ -106,8 +108,16 @@ class KeyFinder {
     return std::min(1.0, hits / tried / rate);
   }
 
+  /// The share of the whole numbers in a range that the owner has.
+  double density(const TableKey& owner, double low, double high) const {
+    const TableSample& sample = sample_of(owner);
+    const auto within = std::ranges::count_if(sample.codes[owner.columns[0]],
+                                              [&](double code) { return code >= low && code <= high; });
+    return static_cast<double>(within) / sample.rate / (high - low + 1);
+  }
+
   /// Texts and times that are among a unique column's refer to it. Small integers are among any table's ids,
-  /// so those also need a fitting name, or a key's name and about the same range.
+  /// so those also need a fitting name, or a key's name and most of the range.
   std::optional<double> score_of(const TableKey& referrer, const TableKey& owner) {
     const ColumnStatistics &from = figures_of(referrer), &to = figures_of(owner);
     const int naming = naming_strength(names_[referrer.table][referrer.columns[0]],
@@ -117,15 +127,21 @@ class KeyFinder {
         to.max) {
       const double extent = *to.max - *to.min + 1;
       coverage = (std::min(*from.max, *to.max) - std::max(*from.min, *to.min) + 1) / extent;
-      const bool is_sparse = *to.distinct < extent / 10 && *from.distinct >= kFewestUnownedValues;
-      const bool spans_it = coverage > 0.9 && *from.max - *from.min < 1.1 * extent &&
-                            is_named_as_key(from.name) && is_named_as_key(to.name);
-      if (coverage <= 0 || (naming == 0 && (is_unique(referrer) || !(is_sparse || spans_it))))
+      const auto is_sparse = [&] {
+        return *to.distinct < extent / 10 && *from.distinct >= kFewestUnownedValues &&
+               density(owner, *from.min, *from.max) < 0.1;
+      };
+      const bool spans_it = coverage > (*from.distinct < kFewestUnownedValues ? 0.9 : 0.5) &&
+                            *from.max - *from.min < 1.1 * extent && is_named_as_key(from.name) &&
+                            is_named_as_key(to.name);
+      if (coverage <= 0 || (naming == 0 && (is_unique(referrer) || !(spans_it || is_sparse()))))
         return std::nullopt;
     }
     const std::optional<double> included = inclusion(referrer, owner);
     if (included ? included < (naming > 0 ? 0.2 : 0.7) : naming == 0) return std::nullopt;
-    return (1 + naming / 2.0 + coverage) * included.value_or(0.7);
+    // Of two tables with the same keys, the one with more columns has more to say of them.
+    const double columns = kScoreOfColumn * static_cast<double>(names_[owner.table].size());
+    return naming / 2.0 + (1 + coverage) * included.value_or(0.7) + columns;
   }
 
   void add_referrers(const TableKey& owner) {
@@ -144,10 +160,9 @@ class KeyFinder {
   /// A measure is part of no key.
   bool may_be_in_key(size_t table, size_t column) const {
     const Coding coding = coding_at(table, column);
-    return coding == Coding::Integer
-               ? is_named_as_key(samples_.tables[table].figures[column]->name) ||
-                     is_one_of(names_[table][column].last, "year season month week day hour")
-               : coding != Coding::Real;
+    return coding == Coding::Integer ? is_named_as_key(samples_.tables[table].figures[column]->name) ||
+                                           is_named_as_time(samples_.tables[table].figures[column]->name)
+                                     : coding != Coding::Real;
   }
 
   /// Among the columns that both tables name alike, the one of most values and then whichever tells most rows

@@ -3,13 +3,13 @@
 #include <xxhash.h>
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <numeric>
 
 #include "base/threads.h"
 #include "stats/synopsis/binning.h"
 #include "stats/synopsis/cell_tree.h"
+#include "stats/synopsis/degrees.h"
 #include "stats/synopsis/dependence.h"
 #include "stats/synopsis/stored_synopsis.h"
 
@@ -23,15 +23,8 @@ constexpr double kLeastPenalty = 1;
 struct FittedTable {
   std::vector<double> importance;
   std::vector<uint16_t> cell_of_row;
-  std::vector<double> cell_rows;
+  size_t cells = 0;
 };
-
-/// Of 8 significant bits, which packs well and gives away no count.
-float roughly(double value) {
-  constexpr uint32_t kLowBits = 0xFFFF;
-  return std::bit_cast<float>((std::bit_cast<uint32_t>(static_cast<float>(value)) + kLowBits / 2) &
-                              ~kLowBits);
-}
 
 /// Adds `part`, scaled to add up to `share`.
 void add_scaled(std::vector<double>& sum, const std::vector<double>& part, double share) {
@@ -59,14 +52,16 @@ class TableFitter {
     add_features();
     const CellTree tree(features_, own_.importance);
     own_.cell_of_row = tree.cell_of_row();
-    own_.cell_rows.resize(tree.cells());
-    for (size_t row = 0; row < rows(); ++row) own_.cell_rows[own_.cell_of_row[row]] += sample_.weights[row];
+    own_.cells = tree.cells();
     if (sample_.table == nullptr) return "";
 
     synopsis_.rows = *sample_.table->rows;
-    synopsis_.cell_rows = own_.cell_rows;
+    synopsis_.cell_rows.resize(own_.cells + 1);
+    for (size_t row = 0; row < rows(); ++row)
+      synopsis_.cell_rows[own_.cell_of_row[row]] += sample_.weights[row];
     for (double& each : synopsis_.cell_rows) each = roughly(each);
-    add_keys();
+    for (const Outgoing& key : outgoing_) add_key(*key.domain, key.reference);
+    for (const KeyDomain* domain : owned_) add_key(*domain, nullptr);
     std::vector<std::vector<uint8_t>> freedom = column_freedom(sample_);
     for (size_t i = 0; i < freedom.size(); ++i) synopsis_.columns[i].freedom = std::move(freedom[i]);
     for (double penalty = kLeastPenalty;; penalty *= 2) {
@@ -82,6 +77,8 @@ class TableFitter {
     const KeyDomain* domain;
     const Reference* reference;
     const TableSample* owner;
+
+    bool finds_row(int32_t target) const { return target >= 0 && target < std::ssize(owner->weights); }
   };
 
   size_t rows() const { return sample_.weights.size(); }
@@ -103,7 +100,7 @@ class TableFitter {
     for (const Outgoing& key : outgoing_) {
       for (size_t row = 0; row < rows(); ++row) {
         const int32_t target = key.reference->targets[row];
-        const double inherited = target < 0 ? 0 : owner_of(key).importance[target];
+        const double inherited = !key.finds_row(target) ? 0 : owner_of(key).importance[target];
         part[row] = inherited > 0 ? weights[row] * inherited / key.owner->weights[target] /
                                         key.reference->degrees[target]
                                   : 0;
@@ -137,14 +134,14 @@ class TableFitter {
                               coding == Coding::Integer || coding == Coding::Days, std::move(binned.bins)};
     });
     for (const Outgoing& key : outgoing_) {
-      const size_t cells = owner_of(key).cell_rows.size();
+      const size_t cells = owner_of(key).cells;
       Feature& feature = features_.emplace_back(Feature{Feature::Kind::Target, cells + 1});
       for (const int32_t target : key.reference->targets)
-        feature.of_row.push_back(target < 0 ? cells : owner_of(key).cell_of_row[target]);
+        feature.of_row.push_back(!key.finds_row(target) ? cells : owner_of(key).cell_of_row[target]);
     }
     for (const Reference* reference : incoming_) {
       Feature& feature = features_.emplace_back(Feature{Feature::Kind::Degree, 1});
-      for (const double degree : reference->degrees) {
+      for (const double degree : std::span(reference->degrees).first(rows())) {
         feature.of_row.push_back(degree == 0 ? 0 : 1 + static_cast<int>(1.5 * std::log2(degree)));
         feature.bins = std::max<size_t>(feature.bins, feature.of_row.back() + 1);
       }
@@ -160,33 +157,15 @@ class TableFitter {
     return XXH64(domain.owner.columns.data(), domain.owner.columns.size() * sizeof(size_t), stamp);
   }
 
-  void add_keys() {
-    const auto add = [&](const TableKey& key, const KeyDomain& domain) -> SynopsisKey& {
-      SynopsisKey& added = synopsis_.keys.emplace_back(
-          SynopsisKey{{key.columns.begin(), key.columns.end()}, stamp_of(domain), &key == &domain.owner});
-      for (const double keys : fitted_[domain.owner.table].cell_rows) added.cells.push_back({roughly(keys)});
-      return added;
-    };
-    for (const Outgoing& key : outgoing_) {
-      std::vector<KeyCell>& cells = add(key.reference->key, *key.domain).cells;
-      std::vector<std::array<double, 3>> sums(cells.size());  // Of the degrees to the powers 0, 1 and 2.
-      for (size_t row = 0; row < key.owner->weights.size(); ++row) {
-        const double weight = key.owner->weights[row], degree = key.reference->degrees[row];
-        auto& [used, rows, pairs] = sums[owner_of(key).cell_of_row[row]];
-        used += degree > 0 ? weight : 0;
-        rows += weight * degree;
-        pairs += weight * degree * degree;
-      }
-      for (size_t cell = 0; cell < cells.size(); ++cell) {
-        const auto [used, rows, pairs] = sums[cell];
-        const double keys = owner_of(key).cell_rows[cell];
-        cells[cell].used = used > 0 ? roughly(used / keys) : 0;
-        if (used == 0) continue;
-        cells[cell].degree = roughly(rows / used);
-        cells[cell].clumping = roughly(keys * pairs / (rows * rows));
-      }
-    }
-    for (const KeyDomain* domain : owned_) add(domain->owner, *domain);
+  /// With no reference, the key is the table's own.
+  void add_key(const KeyDomain& domain, const Reference* reference) {
+    const std::vector<size_t>& columns = (reference == nullptr ? domain.owner : reference->key).columns;
+    SynopsisKey& key = synopsis_.keys.emplace_back(
+        SynopsisKey{{columns.begin(), columns.end()}, stamp_of(domain), reference == nullptr});
+    const FittedTable& owner = fitted_[domain.owner.table];
+    const ValueCells values(domain, samples_.tables[domain.owner.table], owner.cell_of_row, owner.cells);
+    for (const double keys : values.cell_values) key.cells.push_back({roughly(keys)});
+    if (reference != nullptr) describe_degrees(domain, *reference, values, key);
   }
 
   void add_histograms(const CellTree& tree, double penalty) {
@@ -201,8 +180,10 @@ class TableFitter {
         weights[place] += sample_.weights[row];
         importance[place] += own_.importance[row];
       }
-      (i < columns ? synopsis_.columns[i].histograms : synopsis_.keys[i - columns].histograms) =
-          tree.histograms(feature.bins, weights, importance, penalty);
+      CellHistograms& histograms =
+          i < columns ? synopsis_.columns[i].histograms : synopsis_.keys[i - columns].histograms;
+      histograms = tree.histograms(feature.bins, weights, importance, penalty);
+      ++histograms.run_lengths.back();  // For the cell that has no rows.
     });
   }
 

@@ -34,17 +34,25 @@ bool drop_key_word(std::vector<std::string>& words) {
   return found;
 }
 
-std::string singular(std::string_view word) {
-  if (consume_suffix(word, "ies")) return std::string(word) + "y";
-  if (word.ends_with("sses") || word.ends_with("xes") || word.ends_with("ches")) word.remove_suffix(1);
-  if (!word.ends_with("ss")) consume_suffix(word, "s");
-  return std::string(word);
+/// The same for a word and its plural: "movi" for `movie` and `movies`, "citi" for `city` and `cities`.
+std::string stem_of(std::string_view word) {
+  if (!word.ends_with("ss") && word.size() > kShortestAbbreviation) consume_suffix(word, "s");
+  if (word.ends_with("ie") || word.ends_with("se") || word.ends_with("xe") || word.ends_with("he"))
+    word.remove_suffix(1);
+  return consume_suffix(word, "y") ? std::string(word) + "i" : std::string(word);
 }
 
 bool speaks_of(const KeyName& column, std::string_view thing) {
   return thing.size() >= kShortestAbbreviation &&
-         (column.subject.ends_with(thing) ||
+         (stem_of(column.subject).ends_with(stem_of(thing)) ||
           (column.last.size() >= kShortestAbbreviation && thing.starts_with(column.last)));
+}
+
+/// Whether its last word, before any that marks a key, is one of these.
+bool is_named_as(std::string_view column, std::string_view subjects) {
+  std::vector<std::string> words = words_of(column);
+  drop_key_word(words);
+  return !words.empty() && is_one_of(words.back(), subjects);
 }
 
 }  // namespace
@@ -52,6 +60,14 @@ bool speaks_of(const KeyName& column, std::string_view thing) {
 bool is_named_as_key(std::string_view column) {
   std::vector<std::string> words = words_of(column);
   return drop_key_word(words);
+}
+
+bool is_named_as_time(std::string_view column) {
+  return is_named_as(column, "year season month week date day hour");
+}
+
+bool is_named_as_category(std::string_view column) {
+  return is_named_as(column, "type kind status category class genre");
 }
 
 KeyName::KeyName(const TableStatistics& table, std::string_view column) {
@@ -71,11 +87,12 @@ int naming_strength(const KeyName& column, const KeyName& key, std::string_view 
   if (column.subject.empty()) return 0;
   std::vector<std::string> words = words_of(last_name(owner));
   std::erase_if(words, [](const std::string& word) { return is_one_of(word, "dim fact fct stg tbl raw"); });
-  const std::string thing = singular(join(words, ""));
+  const std::string thing = join(words, "");
   const bool is_its_id = key.subject.empty() || speaks_of(key, thing);
   const bool by_table = is_its_id && speaks_of(column, thing);
   const bool by_key = !key.subject.empty() && (column.whole == key.whole || speaks_of(column, key.subject));
-  return (by_table ? 2 : 0) + (by_key ? 1 : 0);
+  return (by_table ? 2 : 0) + (by_key ? 1 : 0) +
+         (by_table && stem_of(column.subject) == stem_of(thing) ? 1 : 0);
 }
 
 }  // namespace planlint

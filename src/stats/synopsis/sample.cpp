@@ -46,11 +46,12 @@ KeyNumbers referred_keys(const Samples& samples, const KeyDomain& domain, const 
   return keys;
 }
 
-/// The values of an owner's sample, and the first row of each.
+/// The values of an owner's sample, and the first row of each. Dangling values follow, as if in further rows.
 struct OwnedKeys {
   KeyNumbers numbers;
   std::vector<int32_t> rows;
   size_t sample_rows = 0;
+  size_t dangling = 0;
 };
 
 OwnedKeys owned_keys(const Samples& samples, const KeyDomain& domain) {
@@ -62,6 +63,14 @@ OwnedKeys owned_keys(const Samples& samples, const KeyDomain& domain) {
       owned.rows.push_back(static_cast<int32_t>(row));
   }
   return owned;
+}
+
+void add_dangling_keys(const Samples& samples, const KeyDomain& domain, OwnedKeys& owned) {
+  const KeyNumbers dangling = referred_keys(samples, domain, owned.numbers);
+  for (const int64_t key : dangling.keys()) {
+    owned.numbers.add(key);
+    owned.rows.push_back(static_cast<int32_t>(owned.sample_rows + owned.dangling++));
+  }
 }
 
 void fetch_referred_rows(Samples& samples, size_t table, RowSource& source) {
@@ -88,11 +97,11 @@ void count_degrees(Samples& samples, size_t table, std::span<const OwnedKeys> ow
   for (size_t i = 0; i < owned.size(); ++i) {
     for (Reference& reference : samples.domains[i].references) {
       if (reference.key.table != table) continue;
-      reference.degrees.resize(owned[i].sample_rows);
+      reference.degrees.resize(owned[i].sample_rows + owned[i].dangling);
       for (const int64_t key : keys_in(samples, reference.key)) {
-        const int32_t number = key == kNullCode ? Reference::kNull : owned[i].numbers.find(key);
-        reference.targets.push_back(number < 0 ? number : owned[i].rows[number]);
-        if (number >= 0) ++reference.degrees[reference.targets.back()];
+        reference.targets.push_back(key == kNullCode ? Reference::kNull
+                                                     : owned[i].rows[owned[i].numbers.find(key)]);
+        if (key != kNullCode) ++reference.degrees[reference.targets.back()];
       }
       sets.push_back({reference.key.columns, &owned[i].numbers});
       counted.emplace_back(&reference, &owned[i]);
@@ -109,25 +118,47 @@ void count_degrees(Samples& samples, size_t table, std::span<const OwnedKeys> ow
   }
 }
 
-/// A row counts if it was drawn or a drawn row refers to it, and stands for the inverse of that chance
-/// (Horvitz and Thompson). So the rows on which joins turn are nearly all there, each for itself.
+/// For each row of an owner's sample, or each dangling value, whether it is in the sample by chance, and that
+/// chance.
+struct Chances {
+  Chances(size_t count, double rate) : counts(count), missed(count, 1 - rate) {}
+
+  /// They are those from `first` on, among a reference's targets.
+  void add(const TableSample& referrer, const Reference& reference, size_t first) {
+    for (const int32_t target : std::span(reference.targets).first(referrer.drawn)) {
+      if (target != Reference::kNull && target - first < counts.size()) counts[target - first] = true;
+    }
+    for (size_t i = 0; i < missed.size(); ++i)
+      missed[i] *= std::pow(1 - referrer.rate, reference.degrees[first + i]);
+  }
+
+  /// Each stands for the inverse of its chance (Horvitz and Thompson).
+  std::vector<double> weights() const {
+    std::vector<double> result(missed.size());
+    for (size_t i = 0; i < missed.size(); ++i) result[i] = counts[i] ? 1 / (1 - missed[i]) : 0;
+    return result;
+  }
+
+  std::vector<bool> counts;
+  std::vector<double> missed;
+};
+
+/// A row counts if it was drawn or a drawn row refers to it. So the rows on which joins turn are nearly all
+/// there, each for itself.
 void weigh_rows(Samples& samples, size_t table, size_t rows) {
   TableSample& sample = samples.tables[table];
-  std::vector<double> missed(rows, 1 - sample.rate);
-  std::vector<bool> counts(rows);
-  std::fill_n(counts.begin(), sample.drawn, true);
-  for (const KeyDomain& domain : samples.domains) {
-    if (domain.owner.table != table) continue;
+  Chances of_rows(rows, sample.rate);
+  std::fill_n(of_rows.counts.begin(), sample.drawn, true);
+  for (KeyDomain& domain : samples.domains) {
+    if (domain.owner.table != table || domain.references.empty()) continue;
+    Chances of_dangling(domain.references[0].degrees.size() - rows, 0);
     for (const Reference& reference : domain.references) {
-      const TableSample& referrer = samples.tables[reference.key.table];
-      for (const int32_t target : std::span(reference.targets).first(referrer.drawn)) {
-        if (target >= 0) counts[target] = true;
-      }
-      for (size_t row = 0; row < rows; ++row)
-        missed[row] *= std::pow(1 - referrer.rate, reference.degrees[row]);
+      of_rows.add(samples.tables[reference.key.table], reference, 0);
+      of_dangling.add(samples.tables[reference.key.table], reference, rows);
     }
+    domain.dangling_weights = of_dangling.weights();
   }
-  for (size_t row = 0; row < rows; ++row) sample.weights.push_back(counts[row] ? 1 / (1 - missed[row]) : 0);
+  sample.weights = of_rows.weights();
 }
 
 }  // namespace
@@ -175,8 +206,10 @@ void follow_references(Samples& samples, RowSource& source) {
   rows.reserve(samples.tables.size());
   for (const TableSample& sample : samples.tables)
     rows.push_back(sample.codes.empty() ? 0 : sample.codes[0].size());
-  for (const KeyDomain& domain : samples.domains)
+  for (const KeyDomain& domain : samples.domains) {
     rows[domain.owner.table] = owned.emplace_back(owned_keys(samples, domain)).sample_rows;
+    add_dangling_keys(samples, domain, owned.back());
+  }
   for (size_t table = 0; table < rows.size(); ++table) count_degrees(samples, table, owned, source);
   for (size_t table = 0; table < rows.size(); ++table) weigh_rows(samples, table, rows[table]);
 }

@@ -36,11 +36,13 @@ struct TableKey {
 
 /// A key whose values are those of another.
 struct Reference {
-  static constexpr int32_t kDangling = KeyNumbers::kAbsent, kNull = -2;
+  static constexpr int32_t kNull = -1;
 
   TableKey key;
-  std::vector<int32_t> targets;  ///< For each row of its sample, a row of the owner's, or one of the above.
-  std::vector<double> degrees;   ///< For each row of the owner's sample, the table's rows that refer to it.
+  std::vector<int32_t> targets;  ///< For each row of its sample, a place in `degrees`, or `kNull`.
+
+  /// The table's rows that refer to each row of the owner's sample, and then to each dangling value.
+  std::vector<double> degrees;
 };
 
 /// Keys that are joined with each other.
@@ -48,6 +50,9 @@ struct KeyDomain {
   /// The one that is unique. Where none is, it has no columns, and its sample stands for the keys' values.
   TableKey owner;
   std::vector<Reference> references;
+
+  /// For each value that the references' samples have and the owner lacks, those that it stands for.
+  std::vector<double> dangling_weights;
 };
 
 struct Samples {

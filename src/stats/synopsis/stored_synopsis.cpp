@@ -48,12 +48,22 @@ void from_json(const Json& json, CellHistograms& histograms) {
 /// Four floats for each cell would take longer to parse than all the rest.
 void to_json(Json& json, const SynopsisKey& key) {
   const auto* bytes = reinterpret_cast<const uint8_t*>(key.cells.data());
-  json = {key.columns, key.domain, key.owned, key.histograms,
-          Json::binary({bytes, bytes + key.cells.size() * sizeof(KeyCell)})};
+  json = {key.columns,
+          key.domain,
+          key.owned,
+          key.histograms,
+          Json::binary({bytes, bytes + key.cells.size() * sizeof(KeyCell)}),
+          key.number,
+          key.correlations};
 }
 
 void from_json(const Json& json, SynopsisKey& key) {
-  key = {.columns = json.at(0), .domain = json.at(1), .owned = json.at(2), .histograms = json.at(3)};
+  key = {.columns = json.at(0),
+         .domain = json.at(1),
+         .owned = json.at(2),
+         .number = json.at(5),
+         .correlations = json.at(6),
+         .histograms = json.at(3)};
   const std::vector<uint8_t>& bytes = json.at(4).get_binary();
   key.cells.resize(bytes.size() / sizeof(KeyCell));
   std::copy_n(bytes.data(), key.cells.size() * sizeof(KeyCell), reinterpret_cast<uint8_t*>(key.cells.data()));
@@ -82,10 +92,11 @@ bool is_consistent(const Synopsis& synopsis) {
            (bins.edges.empty() || bins.hashes.empty());
   };
   const auto key_fits = [&](const SynopsisKey& key) {
-    return !key.columns.empty() && std::ranges::max(key.columns) < synopsis.columns.size() &&
-           (key.owned ? key.cells.size() == cells : covers(key.histograms, key.cells.size() + 1));
+    return !key.columns.empty() && !key.cells.empty() &&
+           std::ranges::max(key.columns) < synopsis.columns.size() &&
+           (key.owned ? key.cells.size() == cells : covers(key.histograms, key.cells.size()));
   };
-  return synopsis.rows > 0 && std::ranges::all_of(synopsis.columns, column_fits) &&
+  return synopsis.rows > 0 && cells > 0 && std::ranges::all_of(synopsis.columns, column_fits) &&
          std::ranges::all_of(synopsis.keys, key_fits);
 }
 

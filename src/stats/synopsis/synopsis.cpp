@@ -40,6 +40,22 @@ size_t ColumnBins::of_hash(uint64_t hash) const {
   return found != hashes.end() && *found == kept_hash(hash) ? kFirst + (found - hashes.begin()) : kOther;
 }
 
+double SynopsisKey::clumping_with(const SynopsisKey& other, size_t cell) const {
+  constexpr double kLeastClumping = 0.1;
+  if (number < other.number) return other.clumping_with(*this, cell);
+  if (!shares_cells_with(other)) return 1;
+  const double correlation = number == other.number               ? 1
+                             : other.number < correlations.size() ? correlations[other.number]
+                                                                  : 0;
+  return std::max(kLeastClumping, 1 + correlation * cells[cell].variation * other.cells[cell].variation);
+}
+
+float roughly(double value) {
+  constexpr uint32_t kLowBits = 0xFFFF;
+  return std::bit_cast<float>((std::bit_cast<uint32_t>(static_cast<float>(value)) + kLowBits / 2) &
+                              ~kLowBits);
+}
+
 uint32_t kept_hash(uint64_t hash) { return hash >> std::countr_zero(kKeptHashBits); }
 
 uint32_t digest_of(const ColumnStatistics& column) {

@@ -66,20 +66,28 @@ struct SynopsisColumn {
 /// The values of a key that lie in one cell, and how a table uses them.
 struct KeyCell {
   float keys = 0;
-  float used = 1;      ///< The share of them that the table has.
-  float degree = 1;    ///< Its mean rows for each of those.
-  float clumping = 1;  ///< How much more often two of its rows share a key than if all keys had as many.
+  float used = 1;       ///< The share of them that the table has.
+  float degree = 1;     ///< Its mean rows for each of those.
+  float variation = 0;  ///< The standard deviation of its rows for each key, over their mean.
 };
 
 /// Columns by which a table joins others.
 struct SynopsisKey {
   std::vector<uint16_t> columns;
-  uint64_t domain = 0;  ///< The same in all tables whose keys fall into the same cells.
-  bool owned = false;   ///< It tells the table's rows apart, and its cells are the table's own.
-  std::vector<KeyCell> cells;
+  uint64_t domain = 0;         ///< The same in all tables whose keys fall into the same cells.
+  bool owned = false;          ///< It tells the table's rows apart, and its cells are the table's own.
+  std::vector<KeyCell> cells;  ///< The last has the dangling values, which others have and the owner lacks.
 
-  /// Unless it is owned, over the rows with no null in it. The last bin is for values that lie in no cell.
+  /// Among the keys that refer to the domain, its number, and how its rows for each value correlate with
+  /// those of each earlier one, within a cell.
+  uint16_t number = 0;
+  std::vector<float> correlations;
+
+  /// Unless it is owned, over the rows with no null in it.
   CellHistograms histograms;
+
+  /// How much more often one of its rows and one of the other's share a value of a cell than by chance.
+  double clumping_with(const SynopsisKey& other, size_t cell) const;
 
   bool shares_cells_with(const SynopsisKey& other) const {
     return domain == other.domain && cells.size() == other.cells.size();
@@ -87,11 +95,14 @@ struct SynopsisKey {
 };
 
 struct Synopsis {
-  double rows = 0;  ///< Of the table when this was made.
-  std::vector<double> cell_rows;
+  double rows = 0;                ///< Of the table when this was made.
+  std::vector<double> cell_rows;  ///< The last is 0: that cell is for the dangling values of its keys.
   std::vector<SynopsisColumn> columns;
   std::vector<SynopsisKey> keys;
 };
+
+/// Of 8 significant bits, which packs well and gives away no count.
+float roughly(double value);
 
 /// The bits of a value's hash that may be stored.
 uint32_t kept_hash(uint64_t hash);
