@@ -70,6 +70,15 @@ class JoinEstimator {
       figure.value = *left.value * (gives_each_left_row() ? 1 : kAssumedSelectivity);
       figure.source = left.source;
     }
+    // A side whose rows each come out once decides alone, however little is known of the other.
+    for (const auto& [side, other] : {std::pair(Side::Left, Side::Right), {Side::Right, Side::Left}}) {
+      const Figure& own = of(side).relation.rows;
+      if (figure.source > Source::Ceiling || own.source <= Source::Ceiling || !keeps_unmatched(side) ||
+          keeps_unmatched(other) || max_partners(other) != 1)
+        continue;
+      figure.value = own.value;
+      figure.source = own.source;
+    }
     if (figure.value)
       figure.value = std::max(figure.lower, *least(std::min(*figure.value, kHuge), figure.upper));
     return figure;

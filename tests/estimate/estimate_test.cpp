@@ -100,6 +100,17 @@ TEST_CASE("with row counts alone, a join on keys does not explode") {
             .rows.estimate.value == 1e6);
 }
 
+TEST_CASE("an outer join to a summary of unknown size has the rows of the side that it keeps") {
+  const Statistics metadata = read_statistics("stats", "tables: {orders: {rows: 1e6}, users: {rows: 1e4}}");
+  const auto rows = [&](const std::string& tree) { return size_of(tree, metadata).rows.estimate.value; };
+  const std::string summary = grouped("user#2L", kOrders);
+  CHECK(rows(over("SortMergeJoin [user#11L], [user#2L], LeftOuter", kUsers, summary)) == 1e4);
+  CHECK(rows(over("SortMergeJoin [user#2L], [user#11L], RightOuter", summary, kUsers)) == 1e4);
+  CHECK(!rows(over("SortMergeJoin [user#11L], [user#2L], FullOuter", kUsers, summary)));
+  CHECK(!rows(
+      over("SortMergeJoin [user#11L], [user#2L], LeftOuter", kUsers, grouped("user#2L, day#3", kOrders))));
+}
+
 TEST_CASE("distinct counts follow columns upward") {
   CHECK(rows_of(grouped("k#9", over("Project [upper(kind#4) AS k#9]", kOrders))) == 11);
   CHECK(rows_of(grouped("m#9", over("Project [trunc(day#3, MM) AS m#9]", kOrders))) ==
