@@ -70,18 +70,25 @@ class JoinEstimator {
       figure.value = *left.value * (gives_each_left_row() ? 1 : kAssumedSelectivity);
       figure.source = left.source;
     }
-    // A side whose rows each come out once decides alone, however little is known of the other.
-    for (const auto& [side, other] : {std::pair(Side::Left, Side::Right), {Side::Right, Side::Left}}) {
-      const Figure& own = of(side).relation.rows;
-      if (figure.source > Source::Ceiling || own.source <= Source::Ceiling || !keeps_unmatched(side) ||
-          keeps_unmatched(other) || max_partners(other) != 1)
-        continue;
-      figure.value = own.value;
-      figure.source = own.source;
+    if (const Relation* side = deciding_side()) {
+      figure.value = side->rows.value;
+      figure.source = side->rows.source;
     }
     if (figure.value)
       figure.value = std::max(figure.lower, *least(std::min(*figure.value, kHuge), figure.upper));
     return figure;
+  }
+
+  /// Where nothing is known of one side but that it is unique, an outer join gives each row of the other
+  /// once.
+  const Relation* deciding_side() const {
+    for (const auto& [side, other] : {std::pair(Side::Left, Side::Right), {Side::Right, Side::Left}}) {
+      if (of(side).relation.rows.source > Source::Ceiling &&
+          of(other).relation.rows.source <= Source::Ceiling && keeps_unmatched(side) &&
+          !keeps_unmatched(other) && max_partners(other) == 1)
+        return &of(side).relation;
+    }
+    return nullptr;
   }
 
   SideEffect effect_on(Side side, const Figure& rows) const {
@@ -236,6 +243,8 @@ void apply_join(const Node& node, const JoinMatch& match, Relation& left, Relati
   const Figure rows = estimator.rows();
   const SideEffect on_left = estimator.effect_on(Side::Left, rows);
   const SideEffect on_right = estimator.effect_on(Side::Right, rows);
+  const Relation* deciding = estimator.deciding_side();
+  const bool is_certain = deciding != nullptr && !deciding->doubts.guessed;
   estimator.set_joint(left, right);
   on_left.apply(left, join.left_keys);
   if (estimator.gives_right_columns()) {
@@ -246,6 +255,9 @@ void apply_join(const Node& node, const JoinMatch& match, Relation& left, Relati
     left.doubts.add(right.doubts);
   }
   left.doubts.error.add(match.pairs.error);
+  if (is_certain)
+    left.doubts = {
+        .run_scale = left.doubts.run_scale, .from_bytes = left.doubts.from_bytes, .error = left.doubts.error};
   if (join.type == JoinType::RightOuter || join.type == JoinType::FullOuter) left.unique_key.clear();
   if (join.exists != nullptr)
     left.append({{Column{.id = join.exists->id,

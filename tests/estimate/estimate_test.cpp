@@ -105,6 +105,8 @@ TEST_CASE("an outer join to a summary of unknown size has the rows of the side t
   const auto rows = [&](const std::string& tree) { return size_of(tree, metadata).rows.estimate.value; };
   const std::string summary = grouped("user#2L", kOrders);
   CHECK(rows(over("SortMergeJoin [user#11L], [user#2L], LeftOuter", kUsers, summary)) == 1e4);
+  CHECK(!size_of(over("SortMergeJoin [user#11L], [user#2L], LeftOuter", kUsers, summary), metadata)
+             .doubts.guessed);
   CHECK(rows(over("SortMergeJoin [user#2L], [user#11L], RightOuter", summary, kUsers)) == 1e4);
   CHECK(!rows(over("SortMergeJoin [user#11L], [user#2L], FullOuter", kUsers, summary)));
   CHECK(!rows(

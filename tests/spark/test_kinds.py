@@ -479,6 +479,16 @@ def test_a_hive_script(run):
     )
 
 
+def test_a_window_in_sql_is_found_at_its_own_line(run):
+    script = """
+        SELECT order_id,
+          rank() OVER (PARTITION BY customer_id ORDER BY amount) AS own_rank,
+          1 + row_number() OVER (ORDER BY amount) AS place -- expect: single-partition
+        FROM shop.orders
+    """
+    run({"a.sql": script})
+
+
 def test_an_error_in_sql_is_at_its_own_line(run):
     script = "SELECT 1;\n\n-- The second.\nSELECT name,\n  absent(name)\nFROM shop.regions"
     assert list(run({"a.sql": script}, gaps=["UNRESOLVED_ROUTINE"], code=1).gaps("job_failed")) == [5]

@@ -18,12 +18,13 @@ import planlint.spark.Scala;
 
 /**
  * Ties a physical plan's operators to the lines that asked for them. The optimizer reorders and
- * rebuilds joins and filters, so their tags do not survive. Columns do: each goes with the step of
- * the analyzed plan that mentions the same ones.
+ * rebuilds joins, filters and windows, so their tags do not survive. Columns do: each goes with the
+ * step of the analyzed plan that mentions the same ones.
  */
 final class Lineage {
   private final List<LogicalPlan> joins = new ArrayList<>();
   private final List<LogicalPlan> filters = new ArrayList<>();
+  private final List<LogicalPlan> windows = new ArrayList<>();
   private final Map<Object, Set<Long>> columnsBelow = new IdentityHashMap<>();
 
   /** Pruned columns are only in the analyzed plan, and generated ones only in the physical one. */
@@ -40,6 +41,9 @@ final class Lineage {
       if (Sites.of(step) != null && kind.equals("Filter")) {
         filters.add(step);
       }
+      if (Sites.of(step) != null && kind.equals("Window")) {
+        windows.add(step);
+      }
     }
     shared = new HashSet<>(below(analyzed));
     shared.retainAll(below(physical));
@@ -53,6 +57,9 @@ final class Lineage {
     } else if (Scala.kind(operator).equals("FilterExec")) {
       steps.addAll(filters);
       steps.removeIf(step -> Collections.disjoint(used(step), used(operator)));
+    } else if (Scala.kind(operator).equals("WindowExec")) {
+      steps.addAll(windows);
+      steps.removeIf(step -> Collections.disjoint(added(step), added(operator)));
     }
     LogicalPlan best = Scala.optional(operator, "logicalLink");
     double bestScore = -1;
@@ -97,6 +104,12 @@ final class Lineage {
       }
       columnsBelow.put(node, columns);
     }
+    return columns;
+  }
+
+  private static Set<Long> added(QueryPlan<?> node) {
+    Set<Long> columns = ids(Plans.output(node));
+    columns.removeAll(ids(Plans.output(Scala.<QueryPlan<?>>call(node, "child"))));
     return columns;
   }
 

@@ -69,13 +69,22 @@ public final class Sites {
     while (!pending.isEmpty()) {
       LogicalPlan node = pending.pop();
       if (of(node) == null) {
-        // A filter's own origin is the whole SELECT.
-        boolean isWhere = Scala.kind(node).equals("Filter") && node.origin().sqlText().isDefined();
-        TreeNode<?> written = isWhere ? Scala.call(node, "condition") : node;
-        node.setTagValue(TAG, inSql(written.origin(), caller));
+        node.setTagValue(TAG, inSql(writtenPart(node).origin(), caller));
         pending.addAll(Plans.inputs(node));
       }
     }
+  }
+
+  /** In SQL, the own origin of a filter or a window is the whole SELECT. */
+  private static TreeNode<?> writtenPart(LogicalPlan node) {
+    if (!node.origin().sqlText().isDefined()) {
+      return node;
+    }
+    if (Scala.kind(node).equals("Window")) {
+      TreeNode<?> function = Scala.call(Scala.items(node, "windowExpressions").get(0), "child");
+      return function.origin().sqlText().isDefined() ? function : node;
+    }
+    return Scala.kind(node).equals("Filter") ? Scala.call(node, "condition") : node;
   }
 
   private static synchronized void remember(String sql) {
