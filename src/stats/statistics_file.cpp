@@ -104,14 +104,18 @@ std::vector<HeavyValue> read_heavy_values(const Value& heavy, const Bulk& bulk) 
   return values;
 }
 
+/// A longer unknown type is more likely one of a newer Spark.
+bool may_be_misspelt(const std::string& type) {
+  return !parse_type(type).known() && std::ranges::all_of(type, is_letter) && type.size() < 8;
+}
+
 ColumnStatistics read_column(const Value& entry, const Bulk& bulk) {
   entry.allow_keys({"type", "distinct", "null_share", "hot_share", "avg_length", "padded_length",
                     "avg_elements", "min", "max", "quantiles", "heavy", "max_degree", "degree_norm"});
   ColumnStatistics column{.name = std::string(entry.key())};
   if (const Value type = entry["type"]) {
     column.type = type.text();
-    if (!parse_type(column.type).known() && std::ranges::all_of(column.type, is_letter) &&
-        column.type.size() < 8) {
+    if (may_be_misspelt(column.type)) {
       type.fail("'" + column.type + "' is not one of Spark's types",
                 "write it as DESCRIBE does: bigint, string, decimal(12,2), array<int>");
     }
@@ -259,7 +263,7 @@ class StatisticsWriter {
 
   std::string line_of(const ColumnStatistics& column) const {
     Entries entries;
-    add(entries, "type", text(column.type));
+    if (!may_be_misspelt(column.type)) add(entries, "type", text(column.type));  // The file would not open.
     for (const auto& [name, figure] : kColumnFigures) add(entries, name, number(column.*figure));
     add(entries, "quantiles", list(column.quantiles, number));
     Entries heavy;
