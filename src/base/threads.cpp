@@ -142,8 +142,8 @@ void ParallelLoop::make_call(std::unique_lock<std::mutex>& lock) {
 }
 
 void parallel_for(size_t count, const std::function<void(size_t)>& work) {
-  if (count == 1) return work(0);
-  ParallelLoop(count, std::cref(work)).wait();
+  if (count == 1) work(0);
+  if (count > 1) ParallelLoop(count, std::cref(work)).wait();
 }
 
 }  // namespace planlint

@@ -3,9 +3,11 @@
 #include <unordered_set>
 #include <utility>
 
+#include "base/threads.h"
 #include "estimate/expressions.h"
 #include "estimate/operator_estimates.h"
 #include "estimate/steps.h"
+#include "stats/synopsis/stored_synopsis.h"
 
 namespace planlint {
 namespace {
@@ -36,6 +38,7 @@ class SizePass {
   }
 
   void run() {
+    unpack_synopses();
     for (NodeId id = 0; id < plan_.size(); ++id) {
       if (id == 0 || plan_[id].op == Op::Subquery) relation_of(id);
     }
@@ -44,6 +47,17 @@ class SizePass {
   Relation result() { return relation_of(0); }
 
  private:
+  /// On all cores, since it takes as long as the estimates.
+  void unpack_synopses() const {
+    std::vector<const StoredSynopsis*> read;
+    for (const Node& node : plan_.nodes) {
+      const TableStatistics* table = node.op == Op::Scan ? entry_for(node) : nullptr;
+      if (table != nullptr && table->synopsis && std::ranges::count(read, table->synopsis.get()) == 0)
+        read.push_back(table->synopsis.get());
+    }
+    parallel_for(read.size(), [&](size_t i) { read[i]->get(); });
+  }
+
   Relation relation_of(NodeId id) {
     const auto shared = reused_.find(id);
     if (shared != reused_.end() && shared->second) return *shared->second;

@@ -90,10 +90,20 @@ void coarsen(ColumnStatistics& column, std::optional<double> rows) {
   if (column.min) column.min = on_grid(*column.min, grid(*column.min), std::floor);
   if (column.max) column.max = on_grid(*column.max, grid(*column.max), std::ceil);
 
-  // Quantiles that were rounded into each other would look like frequent values.
-  const auto loses_its_step = [&](double value) { return grid(value) > grid_by_step(value); };
-  if (quantiles.size() <= 2 || std::ranges::any_of(quantiles, loses_its_step)) return;
-  for (const double value : quantiles) column.quantiles.push_back(on_grid(value, grid(value), std::round));
+  if (quantiles.size() <= 2) return;
+  for (size_t i = 0; i < quantiles.size(); ++i) {
+    const double value = quantiles[i];
+    const double low = on_grid(value, grid(value), std::floor), high = on_grid(value, grid(value), std::ceil);
+    // Of long codes that share their first digits, half go down and half up, so a value among them is
+    // halfway.
+    const auto first = std::ranges::lower_bound(quantiles, low),
+               past = std::ranges::upper_bound(quantiles, high);
+    const bool is_in_lower_half = quantiles.begin() + i < first + (past - first) / 2;
+    const bool is_crowded = grid(value) > grid_by_step(value);
+    column.quantiles.push_back(!is_crowded        ? on_grid(value, grid(value), std::round)
+                               : is_in_lower_half ? low
+                                                  : high);
+  }
   std::ranges::sort(column.quantiles);
 }
 

@@ -25,13 +25,14 @@ namespace {
 
 constexpr int kStatisticsVersion = 2;  // It adds to version 1, and changes nothing.
 
-/// Synopses and heavy values are nine tenths of a file, and a parser would take them a character at a time.
-/// So each waits here, and the rest of the text holds its number.
+/// Synopses, heavy values and quantiles are nearly all of a file, and a parser would take them a character at
+/// a time. So each waits here, and the rest of the text holds its number.
 class Bulk {
  public:
   explicit Bulk(std::string_view text) {
-    rest = without(text, "\"KLUv/");  // Zstandard's magic number in Base64.
-    rest = without(rest, "heavy: \"");
+    rest = without(text, "\"KLUv/", '"');  // Zstandard's magic number in Base64.
+    rest = without(rest, "heavy: \"", '"');
+    rest = without(rest, "quantiles: [", ']');
   }
 
   std::string text_of(const Value& value) const {
@@ -43,18 +44,22 @@ class Bulk {
   std::string rest;
 
  private:
-  /// Takes out each quoted text whose opening quote is that of `marker`.
-  std::string without(std::string_view text, std::string_view marker) {
+  /// Takes out each quoted text or list that opens in `marker`. A list is left with one item.
+  std::string without(std::string_view text, std::string_view marker, char closer) {
     std::string others;
     for (size_t at = 0; (at = find_text(text, marker)) != std::string_view::npos;) {
-      const size_t start = at + marker.find('"') + 1;
+      const size_t start = at + marker.find_first_of("\"[") + 1;
       others.append(text.substr(0, start));
       text.remove_prefix(start);
-      const std::string_view quoted = before(text, "\"");
-      if (contains(quoted, "\\") || contains(quoted, "\n")) continue;  // Another program has rewritten it.
-      text.remove_prefix(quoted.size());
-      others += fmt::format("#{}", texts_.size());
-      texts_.emplace_back(quoted);
+      const bool is_list = closer == ']';
+      const std::string_view inside =
+          text.substr(0, is_list ? text.find_first_not_of("0123456789.,e+- ") : text.find(closer));
+      // Otherwise a person or another program has rewritten it.
+      if (!text.substr(inside.size()).starts_with(closer) || contains(inside, "\\") || contains(inside, "\n"))
+        continue;
+      text.remove_prefix(inside.size());
+      others += fmt::format("{0}#{1}{0}", is_list ? "\"" : "", texts_.size());
+      texts_.emplace_back(inside);
     }
     return others.append(text);
   }
@@ -109,6 +114,25 @@ bool may_be_misspelt(const std::string& type) {
   return !parse_type(type).known() && std::ranges::all_of(type, is_letter) && type.size() < 8;
 }
 
+std::vector<double> read_quantiles(const Value& list, const Bulk& bulk) {
+  std::vector<double> quantiles;
+  for (const Value& item : list.items()) {
+    const std::string text = bulk.text_of(item);
+    if (!item.text().starts_with('#')) {
+      quantiles.push_back(item.number());
+      continue;
+    }
+    for (const std::string_view part : split(text, ",")) {
+      if (trim(part).empty()) continue;
+      const std::optional<double> number = parse_count(trim(part));
+      if (!number) list.fail("'" + shorten(trim(part), 40) + "' is not a number");
+      quantiles.push_back(*number);
+    }
+  }
+  if (!std::ranges::is_sorted(quantiles)) list.fail("quantiles must be in rising order");
+  return quantiles;
+}
+
 ColumnStatistics read_column(const Value& entry, const Bulk& bulk) {
   entry.allow_keys({"type", "distinct", "null_share", "hot_share", "avg_length", "padded_length",
                     "avg_elements", "min", "max", "quantiles", "heavy", "max_degree", "degree_norm"});
@@ -127,8 +151,7 @@ ColumnStatistics read_column(const Value& entry, const Bulk& bulk) {
   if (column.null_share > 1) entry["null_share"].fail("null_share must be between 0 and 1");
   if (column.hot_share > 1) entry["hot_share"].fail("hot_share must be between 0 and 1");
   if (column.min && column.max && column.min > column.max) entry["min"].fail("min is above max");
-  for (const Value& value : entry["quantiles"].items()) column.quantiles.push_back(value.number());
-  if (!std::ranges::is_sorted(column.quantiles)) entry["quantiles"].fail("quantiles must be in rising order");
+  column.quantiles = read_quantiles(entry["quantiles"], bulk);
   column.heavy = read_heavy_values(entry["heavy"], bulk);
   return column;
 }

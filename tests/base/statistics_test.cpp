@@ -97,6 +97,20 @@ TEST_CASE("YAML is read as people type it") {
   }
 }
 
+TEST_CASE("quantiles are read however their list is typed") {
+  const auto quantiles_of = [](const std::string& list) {
+    return statistics_of("tables: {a: {columns: {b: {quantiles: " + list + "}}}}")
+        .tables()[0]
+        .columns[0]
+        .quantiles;
+  };
+  for (const std::string list : {"[-1.5, 2, 3e3]", "[ -1.5,2 ,3e+3, ]", "[-1.5,\n 2, '3000']"})
+    CHECK(quantiles_of(list) == std::vector{-1.5, 2.0, 3000.0});
+  CHECK(quantiles_of("[]").empty());
+  for (const std::string list : {"[2, 1]", "[1, 2-3]", "[1, two]"})
+    CHECK_THROWS_AS(quantiles_of(list), InputError);
+}
+
 TEST_CASE("heavy values are a map or one text") {
   for (const std::string heavy :
        {"{'00ff000000000000': 7, 0000000000000001: 2}", "\"00ff00:7 0000000000000001:2\""}) {

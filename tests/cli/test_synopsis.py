@@ -372,6 +372,20 @@ def test_a_run_on_test_data_or_one_that_failed_teaches_nothing(work, run):
     assert "steps" not in work.read("s.json")
 
 
+@needs_arrow
+@pytest.mark.parametrize("keeps_synopses", [True, False])
+def test_long_codes_that_share_their_first_digits_keep_their_place_in_a_range(work, keeps_synopses):
+    codes = [10000085000 + n % 400 if n % 2 else 51000000000 + 1000003 * n for n in range(4000)]
+    rows = [(n % 50, code) for n, code in enumerate(codes)]
+    write_tables(work, {"coupons": ("shop,upc", rows), "shops": ("shop", [(n,) for n in range(50)])})
+    assert work.run("stats", "--data", "data", "--output", "s.json").returncode == 0
+    stats = edited(work, lambda stats: keeps_synopses or stats.pop("synopses"))
+    coupons = where("(upc#2 <= 10000085300)", scan("coupons", "shop#1:int", "upc#2:bigint"))
+    counted = sum(code <= 10000085300 for code in codes)
+    guess = estimate(work, join("shop#1", "shop#3", coupons, scan("shops", "shop#3:int")), stats)
+    assert counted / 2 < guess < 2 * counted and "10000085" not in work.read("s.json")
+
+
 def product(work, orders, status):
     """Of the filtered orders with 100,000 customers."""
     kept = where("(status#1 = open)", scan("orders", "status#1:string"))

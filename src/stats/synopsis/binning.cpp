@@ -76,7 +76,9 @@ std::vector<double> range_edges(std::vector<SampledValue> values, const ColumnSt
     const double step =
         starts[i]->rows >= kFewestRowsOfGroup ? 0 : std::min(next - start, start - edges.back());
     if (step == 0 && starts[i]->rows < kFewestRowsOfGroup) continue;
-    const double edge = coarse_edge(start, step, is_time);
+    // Long codes that share their first digits get a range of their own, which ends at the next such digits.
+    const double below = coarse_edge(start, step, is_time);
+    const double edge = below > edges.back() ? below : -coarse_edge(-start, step, is_time);
     const auto past = std::ranges::lower_bound(unbinned, values.end(), edge, {}, &SampledValue::number);
     const auto rows_of = [](auto first, auto last) {
       return std::transform_reduce(first, last, size_t{0}, std::plus(), std::mem_fn(&SampledValue::rows));
