@@ -88,7 +88,8 @@ JobRun run_jobs(const JobList& list, const std::vector<ProjectJob>& spares, cons
     }
     run.inputs.job_files.insert(each.job.path);
     for (const JobInput& input : each.result->inputs) {
-      if (list.is_whole && input.kind == JobInput::Kind::File) run.inputs.job_files.insert(input.name);
+      if (list.is_whole && input.kind == JobInput::Kind::File && has_job_extension(input.name))
+        run.inputs.job_files.insert(input.name);
     }
     run.jobs.push_back({each.job.name(), *each.result, each.is_cached});
   }
