@@ -13,6 +13,7 @@ OrdinalAxis::OrdinalAxis(ArrayPtr values) : values_(std::move(values)) {
   if (is_text(type())) {
     for (const auto text : *as_texts(values_)) sorted_texts_.push_back(text.value_or(""));
     std::ranges::sort(sorted_texts_);
+    sorted_texts_.erase(std::unique(sorted_texts_.begin(), sorted_texts_.end()), sorted_texts_.end());
   }
   positions_ = place(values_);
 }

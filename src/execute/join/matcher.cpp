@@ -160,11 +160,10 @@ Matcher::Candidates Matcher::find_candidates(const Batch& probe) const {
   const Rows keys = find_keys(probe);
   const Vec<Stretch> first = axes_.empty() ? Vec<Stretch>() : stretches_on(axes_[0], probe);
   Candidates found{Vec<Run>(probe.rows), axes_.size() < 2 ? Vec<Stretch>() : stretches_on(axes_[1], probe)};
-  for (int64_t row = 0; row < probe.rows; ++row) {
-    Run run = sorted_->with_key(keys[row]);
-    if (!first.empty()) run = sorted_->within_first(run, first[row]);
-    found.runs[row] = found.second.empty() ? run : sorted_->around_second(run, found.second[row]);
-  }
+  std::ranges::transform(keys, found.runs.begin(), [&](int32_t key) { return sorted_->with_key(key); });
+  if (!first.empty()) sorted_->cut_to_first(found.runs, first);
+  for (size_t row = 0; row < found.second.size(); ++row)
+    found.runs[row] = sorted_->around_second(found.runs[row], found.second[row]);
   return found;
 }
 
@@ -242,18 +241,16 @@ void Matcher::visit_pairs(const Batch& probe, const Candidates& found, Run rows,
   };
   for (int32_t row = rows.begin; row < rows.end; ++row) {
     for (Run run = found.runs[row]; run.size() > 0;) {
-      const auto others = sorted_->rows(run).first(std::min<size_t>(run.size(), kBatchRows - held));
-      std::fill_n(&probe_rows[held], others.size(), row);
-      if (found.second.empty()) {
-        std::ranges::copy(others, &build_rows[held]);
-        held += others.size();
-      } else {
-        for (size_t i = 0; i < others.size(); ++i) {
-          build_rows[held] = others[i];
-          held += found.second[row].holds(sorted_->second(run.begin + i));
-        }
+      const Run part{run.begin, run.begin + std::min<int32_t>(run.size(), kBatchRows - held)};
+      int32_t* const listed = &build_rows[held];
+      std::fill_n(&probe_rows[held], part.size(), row);
+      sorted_->list_rows(part, listed);
+      if (found.second.empty()) held += part.size();
+      for (int32_t i = 0; !found.second.empty() && i < part.size(); ++i) {
+        build_rows[held] = listed[i];
+        held += found.second[row].holds(sorted_->second(part.begin + i));
       }
-      run.begin += others.size();
+      run.begin = part.end;
       if (held == kBatchRows) flush();
     }
   }

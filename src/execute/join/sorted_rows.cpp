@@ -51,7 +51,8 @@ SortedRows::SortedRows(const Rows& keys, int32_t key_limit, const OrdinalAxis* f
            ++key) {
         const Run run = with_key(key);
         placed.clear();
-        for (const int32_t row : rows(run)) placed.emplace_back(positions[row], row);
+        for (const int32_t row : std::span(rows_).subspan(run.begin, run.size()))
+          placed.emplace_back(positions[row], row);
         std::ranges::sort(placed, {}, &std::pair<int64_t, int32_t>::first);
         for (int32_t i = 0; i < run.size(); ++i)
           std::tie(first_[run.begin + i], rows_[run.begin + i]) = placed[i];
@@ -84,19 +85,32 @@ void SortedRows::index_second(const OrdinalAxis& axis) {
   std::ranges::sort(by_second_, {}, [&](int32_t place) { return second_[place]; });
 }
 
-Rows SortedRows::renumber() {
-  Rows places(rows_.size());
-  std::iota(places.begin(), places.end(), 0);
-  return std::exchange(rows_, std::move(places));
+Rows SortedRows::renumber() { return std::exchange(rows_, {}); }
+
+void SortedRows::list_rows(Run run, int32_t* rows) const {
+  if (rows_.empty()) return std::iota(rows, rows + run.size(), run.begin);
+  std::copy_n(&rows_[run.begin], run.size(), rows);
 }
 
-Run SortedRows::within_first(Run run, Stretch stretch) const {
-  if (run.size() == 0 || first_[run.end - 1] < stretch.low || first_[run.begin] > stretch.high) return {};
-  if (stretch.low != Stretch().low)
-    run.begin = first_failing(run, [&](int32_t at) { return first_[at] < stretch.low; });
-  if (stretch.high != Stretch().high)
-    run.end = first_failing(run, [&](int32_t at) { return first_[at] <= stretch.high; });
-  return run;
+void SortedRows::cut_to_first(Vec<Run>& runs, const Vec<Stretch>& stretches) const {
+  for (size_t i = 0; i < runs.size(); ++i) {
+    const Run run = runs[i];
+    if (run.size() > 0 && (first_[run.end - 1] < stretches[i].low || first_[run.begin] > stretches[i].high))
+      runs[i] = {};
+  }
+  // A search misses the cache at each of its first steps, so those of a later one are fetched meanwhile.
+  const Rows searched = rows_such_that(runs.size(), [&](int32_t i) { return runs[i].size() > 0; });
+  for (size_t at = 0; at < searched.size(); ++at) {
+    const Run later = runs[searched[std::min(at + 4, searched.size() - 1)]];
+    for (int32_t eighth = 1; eighth < 8; ++eighth)
+      __builtin_prefetch(&first_[later.begin + later.size() / 8 * eighth]);
+    Run& run = runs[searched[at]];
+    const Stretch stretch = stretches[searched[at]];
+    if (stretch.low != Stretch().low)
+      run.begin = first_failing(run, [&](int32_t place) { return first_[place] < stretch.low; });
+    if (stretch.high != Stretch().high)
+      run.end = first_failing(run, [&](int32_t place) { return first_[place] <= stretch.high; });
+  }
 }
 
 Run SortedRows::around_second(Run run, Stretch stretch) const {
@@ -112,7 +126,7 @@ void SortedRows::weigh_within_second(const Vec<Run>& runs, const Vec<Stretch>& s
   size_t candidates = 0;
   for (const Run& run : runs) candidates += run.size();
   constexpr size_t kSweepCostPerRow = 48;  // In tests of one candidate.
-  if (candidates > kSweepCostPerRow * (rows_.size() + runs.size())) return sweep(runs, stretches, sums);
+  if (candidates > kSweepCostPerRow * (second_.size() + runs.size())) return sweep(runs, stretches, sums);
   for (size_t i = 0; i < runs.size(); ++i) {
     for (int32_t at = runs[i].begin; at < runs[i].end; ++at)
       sums[i] += stretches[i].holds(second_[at]) * weight({at, at + 1});
@@ -134,7 +148,7 @@ void SortedRows::sweep(const Vec<Run>& runs, const Vec<Stretch>& stretches, Vec<
     if (stretches[i].low != Stretch().low) questions.push_back({stretches[i].low - 1, i, -1});
   }
   std::ranges::sort(questions, {}, &Question::up_to);
-  PrefixSums added(rows_.size());
+  PrefixSums added(second_.size());
   auto next = by_second_.begin();
   for (const auto& [up_to, run, sign] : questions) {
     for (; next != by_second_.end() && second_[*next] <= up_to; ++next)

@@ -15,8 +15,8 @@ class SortedRows {
 
   Run with_key(int32_t key) const { return key < 0 ? Run() : Run{starts_[key], starts_[key + 1]}; }
 
-  /// The part of a key's run that lies in the stretch of the first axis.
-  Run within_first(Run run, Stretch stretch) const;
+  /// Cuts each key's run down to the part that lies in its stretch of the first axis.
+  void cut_to_first(Vec<Run>& runs, const Vec<Stretch>& stretches) const;
 
   /// A part of `run`, of one key, outside which nothing lies in the stretch of the second axis. Where the
   /// axes rise together, as the starts and ends of ranges do, little else is left in it.
@@ -25,7 +25,7 @@ class SortedRows {
   /// Gives the rows in their order here, and from then on calls each by its place.
   Rows renumber();
 
-  std::span<const int32_t> rows(Run run) const { return std::span(rows_).subspan(run.begin, run.size()); }
+  void list_rows(Run run, int32_t* rows) const;
   int64_t second(int32_t place) const { return second_[place]; }
   double weight(Run run) const {
     return totals_.empty() ? run.size() : totals_[run.end] - totals_[run.begin];
@@ -38,8 +38,8 @@ class SortedRows {
   void index_second(const OrdinalAxis& axis);
   void sweep(const Vec<Run>& runs, const Vec<Stretch>& stretches, Vec<double>& sums) const;
 
-  Rows starts_;  ///< By key.
-  Rows rows_;
+  Rows starts_;         ///< By key.
+  Rows rows_;           ///< Empty once each is called by its place.
   Vec<double> totals_;  ///< The weight before each place.
   Vec<int64_t> first_;
   Vec<int64_t> second_;
