@@ -88,7 +88,7 @@ ArrayPtr concatenate(const std::vector<ArrayPtr>& parts);
 template <class Number>
 ArrayPtr array_of(const Vec<Number>& numbers) {
   typename arrow::CTypeTraits<Number>::BuilderType builder(memory_pool());
-  ok(builder.AppendValues(numbers.data(), numbers.size()));
+  if (!numbers.empty()) ok(builder.AppendValues(numbers.data(), numbers.size()));
   return ok(builder.Finish());
 }
 
