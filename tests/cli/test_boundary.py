@@ -282,7 +282,13 @@ def test_jobs_of_one_name_keep_their_own_captures(site):
         assert site.run(CAPTURES, cwd=cwd).returncode == 0
     names = [f"{job}.{part}.json" for job in ("job.py", "job.py~2") for part in ("001", "end")]
     assert sorted(os.listdir(site.path / "out")) == names
-    assert site.end() == {"planlint_capture": 2, "job": "../a/job.py", "ended": "finished", "gaps": []}
+    assert site.end() == {
+        "planlint_capture": 2,
+        "job": "../a/job.py",
+        "name": "job.py",
+        "ended": "finished",
+        "gaps": [],
+    }
 
 
 @pytest.mark.parametrize(

@@ -105,7 +105,7 @@ def test_init_writes_a_file_whose_every_example_works(work):
     work.write("planlint.yaml", uncommented(starter))
     work.write("planlint-stats.yaml", work.read("stats.json"))
     work.write("conf/spark-defaults.conf", "")
-    assert work.run("baseline").returncode == 0
+    assert work.run("baseline", "plans").returncode == 0  # With no path it would run the example's jobs.
     assert work.verdict("check") == CLEAN
 
 
