@@ -71,6 +71,12 @@ planlint_completion(fish share/fish/vendor_completions.d/planlint.fish)
 
 if(TARGET planlint-data)
   planlint_bundle(planlint-data data ${PLANLINT_ARROW_PREFIX} lib)
+  if(EXISTS ${PLANLINT_ARROW_PREFIX}/__init__.py)
+    # A path that CMake rewrites on installing ends in an empty entry until then, which means the current folder.
+    set_target_properties(planlint-data PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
+    file(MAKE_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+    file(CREATE_LINK ${PLANLINT_ARROW_PREFIX} ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/lib SYMBOLIC)
+  endif()
   install(CODE "planlint_add_licences([[${root}]] [[${planlint_data_compiled_in}]])" COMPONENT data)
   install(TARGETS planlint-data DESTINATION libexec/planlint COMPONENT data)
 endif()
