@@ -60,6 +60,12 @@ def write_tables(work, tables):
         work.write(f"data/{name}.csv", "\n".join([header, *(",".join(map(str, row)) for row in rows)]))
 
 
+def with_synopses(work, tables):
+    write_tables(work, tables)
+    assert work.run("stats", "--data", "data", "--output", "s.json").returncode == 0
+    return work
+
+
 def estimate(work, plan, stats="s.json"):
     report = work.report("check", work.write("q.txt", plan + "\n"), "--stats", stats)
     return report["plans"][0]["joins"][0]["rows"]["estimate"]
@@ -67,10 +73,7 @@ def estimate(work, plan, stats="s.json"):
 
 @pytest.fixture(scope="module")
 def made(tmp_path_factory):
-    work = Workspace(tmp_path_factory.mktemp("synopses"))
-    write_tables(work, ROWS)
-    assert work.run("stats", "--data", "data", "--output", "s.json").returncode == 0
-    return work
+    return with_synopses(Workspace(tmp_path_factory.mktemp("synopses")), ROWS)
 
 
 def edited(made, edit):
@@ -238,10 +241,7 @@ FILM_CASES = {
 
 @pytest.fixture(scope="module")
 def films(tmp_path_factory):
-    work = Workspace(tmp_path_factory.mktemp("films"))
-    write_tables(work, FILMS)
-    assert work.run("stats", "--data", "data", "--output", "s.json").returncode == 0
-    return work
+    return with_synopses(Workspace(tmp_path_factory.mktemp("films")), FILMS)
 
 
 @needs_arrow
@@ -377,8 +377,7 @@ def test_a_run_on_test_data_or_one_that_failed_teaches_nothing(work, run):
 def test_long_codes_that_share_their_first_digits_keep_their_place_in_a_range(work, keeps_synopses):
     codes = [10000085000 + n % 400 if n % 2 else 51000000000 + 1000003 * n for n in range(4000)]
     rows = [(n % 50, code) for n, code in enumerate(codes)]
-    write_tables(work, {"coupons": ("shop,upc", rows), "shops": ("shop", [(n,) for n in range(50)])})
-    assert work.run("stats", "--data", "data", "--output", "s.json").returncode == 0
+    with_synopses(work, {"coupons": ("shop,upc", rows), "shops": ("shop", [(n,) for n in range(50)])})
     stats = edited(work, lambda stats: keeps_synopses or stats.pop("synopses"))
     coupons = where("(upc#2 <= 10000085300)", scan("coupons", "shop#1:int", "upc#2:bigint"))
     counted = sum(code <= 10000085300 for code in codes)
